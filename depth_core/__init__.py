@@ -1,0 +1,1 @@
+"""What both sensors share: cameras, clouds, planes, checkpoints, back ends and messages."""

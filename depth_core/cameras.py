@@ -1,0 +1,68 @@
+"""Camera models. Each gives its pixels' rays, and projects points back to pixels."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Pinhole:
+    """A rectified camera in its optical frame: x right, y down, z forward. Pixel centres are whole numbers."""
+
+    width: int
+    height: int
+    fx: float
+    fy: float
+    cx: float
+    cy: float
+
+    def directions(self, column: np.ndarray, row: np.ndarray) -> np.ndarray:
+        """Rays with z = 1, so that depth times ray is the point."""
+        x, y = np.broadcast_arrays((column - self.cx) / self.fx, (row - self.cy) / self.fy)
+        return np.stack([x, y, np.ones_like(x)], -1)
+
+    def project(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Columns and rows. Points behind the camera land far outside the image."""
+        depth = np.maximum(points[..., 2], 1e-6)
+        return self.fx * points[..., 0] / depth + self.cx, self.fy * points[..., 1] / depth + self.cy
+
+    def resized(self, width: int, height: int) -> "Pinhole":
+        across, down = width / self.width, height / self.height
+        cx, cy = (self.cx + 0.5) * across - 0.5, (self.cy + 0.5) * down - 0.5
+        return Pinhole(width, height, self.fx * across, self.fy * down, cx, cy)
+
+
+@dataclass(frozen=True)
+class Equirectangular:
+    """A full panorama: x towards the centre column, y left, z up."""
+
+    width: int
+    height: int
+
+    def directions(self, column: np.ndarray, row: np.ndarray) -> np.ndarray:
+        """Unit rays, so that range times ray is the point."""
+        longitude = (0.5 - (column + 0.5) / self.width) * 2 * np.pi
+        latitude = (0.5 - (row + 0.5) / self.height) * np.pi
+        level = np.cos(latitude)
+        return np.stack(np.broadcast_arrays(level * np.cos(longitude), level * np.sin(longitude), np.sin(latitude)), -1)
+
+    def project(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        x, y, z = np.moveaxis(points, -1, 0)
+        column = (0.5 - np.arctan2(y, x) / (2 * np.pi)) * self.width - 0.5
+        return column, (0.5 - np.arctan2(z, np.hypot(x, y)) / np.pi) * self.height - 0.5
+
+    def resized(self, width: int, height: int) -> "Equirectangular":
+        return replace(self, width=width, height=height)
+
+
+Camera = Pinhole | Equirectangular
+
+
+@lru_cache(maxsize=4)
+def pixel_rays(camera: Camera) -> np.ndarray:
+    """Every pixel's ray, H×W×3. The array is shared between callers, and so is read-only."""
+    column, row = np.arange(camera.width, dtype=np.float32), np.arange(camera.height, dtype=np.float32)
+    rays = camera.directions(column[None], row[:, None]).astype(np.float32, copy=False)
+    rays.flags.writeable = False
+    return rays

@@ -1,0 +1,72 @@
+"""Checkpoints: safetensors files that say what they hold. Nothing is ever unpickled."""
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+from torch import Tensor, nn
+
+from .errors import InputError
+from .files import atomic_path
+
+FORMAT_VERSION = 1
+
+Network = TypeVar("Network", bound=nn.Module)
+
+
+@dataclass(frozen=True)
+class Description:
+    architecture: str
+    normalisation: str  # what the network's output is measured in
+    settings: dict[str, Any] = field(default_factory=dict)  # the architecture's constructor arguments
+    recipe: dict[str, Any] = field(default_factory=dict)
+
+
+def write_checkpoint(path: Path, tensors: Mapping[str, Tensor], description: Description) -> None:
+    metadata = {
+        "format_version": str(FORMAT_VERSION),
+        "architecture": description.architecture,
+        "normalisation": description.normalisation,
+        "settings": json.dumps(description.settings),
+        "recipe": json.dumps(description.recipe),
+    }
+    with atomic_path(path) as scratch:
+        save_file({name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}, scratch, metadata)
+
+
+def read_checkpoint(path: Path) -> tuple[dict[str, Tensor], Description]:
+    if not path.is_file():
+        raise InputError(f"checkpoint {path} does not exist: name a .safetensors file, or none for the shipped weights")
+    try:
+        with safe_open(path, "pt") as file:
+            metadata = file.metadata() or {}
+            if (version := int(metadata["format_version"])) > FORMAT_VERSION:
+                raise InputError(f"checkpoint {path} has format {version}: upgrade pano_stereo_depth to read it")
+            settings, recipe = json.loads(metadata["settings"]), json.loads(metadata["recipe"])
+            description = Description(metadata["architecture"], metadata["normalisation"], settings, recipe)
+            return {name: file.get_tensor(name) for name in file.keys()}, description  # noqa: SIM118
+    except InputError:
+        raise
+    except (SafetensorError, OSError, KeyError, ValueError) as error:
+        raise InputError(f"checkpoint {path} is corrupt, or not one of pano_stereo_depth's ({error!r})") from error
+
+
+def load_network(path: Path, architectures: Mapping[str, Callable[..., Network]]) -> Network:
+    """Build the checkpoint's network, which must be one of `architectures`, with every tensor from the file."""
+    tensors, description = read_checkpoint(path)
+    if description.architecture not in architectures:
+        expected = " or ".join(architectures)
+        raise InputError(f"checkpoint {path} holds {description.architecture}, but this sensor needs {expected}")
+    if broken := [name for name, tensor in tensors.items() if tensor.is_floating_point() and not tensor.isfinite().all()]:
+        raise InputError(f"checkpoint {path} is corrupt: {broken[0]} is not finite")
+    try:
+        network = architectures[description.architecture](**description.settings)
+        network.load_state_dict(tensors)
+    except (RuntimeError, TypeError) as error:
+        detail = " ".join(str(error).split())[:300]
+        raise InputError(f"checkpoint {path} does not match {description.architecture}: {detail}") from error
+    return network.eval()

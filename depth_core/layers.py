@@ -1,0 +1,43 @@
+"""Operations on dense maps that both sensors' networks use."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+
+def wrapped(maps: Tensor, columns: int) -> Tensor:
+    """Continue a panorama across its seam, on both sides."""
+    return torch.cat([maps[..., -columns:], maps, maps[..., :columns]], -1)
+
+
+class ConvexUpsampling(nn.Module):
+    """Each new pixel is a learned blend of its four nearest cells, so edges stay sharp. It starts out bilinear."""
+
+    def __init__(self, channels: int, factor: int = 2, wrap: bool = False) -> None:
+        super().__init__()
+        self.factor, self.wrap = factor, wrap
+        self.weights = nn.Conv2d(channels, 4 * factor**2, 2, padding=(1, 0 if wrap else 1))
+        ramp = (torch.arange(factor) + 0.5) / factor
+        linear = torch.stack([1 - ramp, ramp])
+        nn.init.zeros_(self.weights.weight)
+        self.weights.bias = nn.Parameter(torch.kron(linear, linear).log().flatten())
+
+    def forward(self, values: Tensor, features: Tensor) -> Tensor:
+        if self.wrap:
+            padded, features = F.pad(wrapped(values, 1), (0, 0, 1, 1), mode="replicate"), wrapped(features, 1)
+        else:
+            padded = F.pad(values, (1, 1, 1, 1), mode="replicate")
+        weights = self.weights(features).float().unflatten(1, (4, self.factor**2)).softmax(1)
+        cells = torch.stack([padded[..., :-1, :-1], padded[..., :-1, 1:], padded[..., 1:, :-1], padded[..., 1:, 1:]], 1)
+        margin = self.factor // 2
+        return F.pixel_shuffle((weights * cells).sum(1), self.factor)[..., margin:-margin, margin:-margin]
+
+
+def spread(maps: Tensor) -> Tensor:
+    """The greatest less the least value in each 3×3 patch. Back ends pool a single channel slowly, so this slices."""
+    padded = F.pad(maps, (1, 1, 1, 1), mode="replicate")
+    extremes = []
+    for pick in (torch.maximum, torch.minimum):
+        rows = pick(pick(padded[..., :-2, :], padded[..., 1:-1, :]), padded[..., 2:, :])
+        extremes.append(pick(pick(rows[..., :-2], rows[..., 1:-1]), rows[..., 2:]))
+    return extremes[0] - extremes[1]

@@ -1,0 +1,66 @@
+"""Each setting is declared once, here or beside its sensor. Parameters, options and tables derive from that."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from .errors import InputError
+
+Group = TypeVar("Group", bound="Settings")
+Text = Annotated[str, BeforeValidator(str)]  # also takes a Path or a torch.device
+AT_START: dict[str, Any] = {"at_start": True}  # marks what a running node cannot change
+
+
+@dataclass(frozen=True)
+class Setting:
+    name: str
+    kind: type
+    default: Any  # None where the user must give it
+    description: str
+    limits: tuple[float, float] | None
+    choices: list[str] | None
+    live: bool
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @classmethod
+    def checked(cls: type[Group], **values: Any) -> Group:  # noqa: PYI019
+        """Build from users' values, where None means the default."""
+        try:
+            return cls(**{name: value for name, value in values.items() if value is not None})
+        except ValidationError as error:
+            raise InputError("; ".join(cls._explain(problem) for problem in error.errors())) from None
+
+    @classmethod
+    def declared(cls) -> Iterator[Setting]:
+        kinds = {"string": str, "integer": int, "number": float, "boolean": bool}
+        for name, schema in cls.model_json_schema()["properties"].items():
+            limits = (schema["minimum"], schema["maximum"]) if "minimum" in schema else None
+            live = "at_start" not in schema
+            yield Setting(name, kinds[schema["type"]], schema.get("default"), schema["description"], limits, schema.get("enum"), live)
+
+    def only(self, group: type["Settings"]) -> dict[str, Any]:
+        """The values that belong to one of the groups that this one is made of."""
+        return {name: getattr(self, name) for name in group.model_fields}
+
+    @classmethod
+    def _explain(cls, problem: Any) -> str:
+        name = ".".join(map(str, problem["loc"]))
+        if problem["type"] == "missing" and name in cls.model_fields:
+            return f"{name} is required. {cls.model_fields[name].description}"
+        message = problem["msg"].removeprefix("Value error, ")
+        return f"{name} = {problem['input']!r}: {message}" if name else message
+
+
+class ModelSettings(Settings):
+    checkpoint: Text = Field("", description="A .safetensors file; empty for the shipped weights.", json_schema_extra=AT_START)
+    device: Text = Field("auto", description="`cpu`, `cuda`, `cuda:N`, or `auto` for CUDA if present.", json_schema_extra=AT_START)
+    backend: Literal["auto", "torch"] = Field(
+        "auto", description="`auto` is OpenVINO on a CPU and half precision on CUDA; `torch` is plain float32 PyTorch.", json_schema_extra=AT_START
+    )
+    threads: int = Field(0, ge=0, le=256, description="CPU threads for OpenVINO; 0 for all.", json_schema_extra=AT_START)
+    min_confidence: float = Field(0.5, ge=0, le=1, description="Pixels with less confidence are not `valid`, and are published as unknown.")

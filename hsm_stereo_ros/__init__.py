@@ -1,0 +1,5 @@
+"""Depth from a high-resolution stereo pair."""
+
+from .estimator import StereoEstimator, StereoResult
+
+__all__ = ["StereoEstimator", "StereoResult"]

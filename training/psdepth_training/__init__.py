@@ -1,0 +1,1 @@
+"""Offline work: rendering scenes and training the networks."""

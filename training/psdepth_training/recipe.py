@@ -1,0 +1,40 @@
+"""What a training run does, as read from a YAML file."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from depth_core.settings import Settings
+
+
+class Phase(Settings):
+    steps: int = Field(gt=0, description="Optimiser steps.")
+    batch: int = Field(gt=0, description="Samples in each step, on each rank.")
+    crop: tuple[int, int] = Field((128, 320), description="Height and width of stereo crops; multiples of 32.")
+    freeze_norm: bool = Field(False, description="Hold the batch-norm statistics, so that training matches inference.")
+
+
+class Recipe(Settings):
+    architecture: Literal["hsm-lite", "pano-lite"] = Field(description="The network to train.")
+    seed: int = Field(0, ge=0, description="Decides the first weights, the order of samples and their augmentation.")
+    scenes: int = Field(gt=0, description="Scenes to render for training, with up to four views of each.")
+    phases: tuple[Phase, ...] = Field(min_length=1, description="Run one after another.")
+    learning_rate: float = Field(gt=0, description="Held after the warm-up, then decayed linearly to zero.")
+    warmup_steps: int = Field(100, ge=0, description="Steps over which the learning rate rises.")
+    decay_steps: int = Field(gt=0, description="Last steps, over which it falls.")
+    weight_decay: float = Field(0.05, ge=0, description="Decoupled, on weight matrices.")
+    save_every: int = Field(200, gt=0, description="Steps between saves.")
+
+    @property
+    def steps(self) -> int:
+        return sum(phase.steps for phase in self.phases)
+
+    def phase_at(self, step: int) -> Phase:
+        for phase in self.phases:
+            if step < phase.steps:
+                break
+            step -= phase.steps
+        return phase
+
+    def rate_at(self, step: int) -> float:
+        return self.learning_rate * min((step + 1) / (self.warmup_steps + 1), (self.steps - step) / self.decay_steps, 1)

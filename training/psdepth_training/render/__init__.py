@@ -1,0 +1,1 @@
+"""One ray tracer for both cameras, with exact depth, normals and planes."""

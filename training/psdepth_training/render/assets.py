@@ -1,0 +1,62 @@
+"""Everything that scenes are made of: furniture, and one mip-mapped atlas of all textures."""
+
+import hashlib
+import re
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from depth_core.files import atomic_path, cache_folder
+
+from . import textures
+from .furniture import DEBIAN_FOLDER, Model, load_furniture
+from .textures import GENERATORS, TEXTURE_SIZE
+
+TEXTURES_PER_KIND = 48
+MIP_LEVELS = TEXTURE_SIZE.bit_length()
+
+
+class Assets:
+    def __init__(self, furniture_folder: Path = DEBIAN_FOLDER) -> None:
+        self.models = load_furniture(furniture_folder)
+        self._matches: dict[str, list[Model]] = {}
+        self._generated = len(GENERATORS) * TEXTURES_PER_KIND
+        counts = [len(model.mesh["pictures"]) for model in self.models]
+        starts = self._generated + np.cumsum([0, *counts])
+        self.first_picture = {model.path: int(start) for model, start in zip(self.models, starts, strict=False)}
+
+        identity = hashlib.sha256(Path(textures.__file__).read_bytes() + repr(counts).encode()).hexdigest()[:16]
+        path = cache_folder("textures") / f"{identity}.npy"
+        if not path.exists():
+            with atomic_path(path) as scratch:
+                np.save(scratch, self._build_atlas())
+        self.atlas = np.asarray(np.load(path, mmap_mode="r"))  # texture × texel × RGBA, finest level first
+
+    def model(self, rng: Generator, pattern: str) -> Model:
+        """A random model whose "category/name" matches."""
+        if pattern not in self._matches:
+            self._matches[pattern] = [model for model in self.models if re.search(pattern, model.label)]
+        return self._matches[pattern][rng.integers(len(self._matches[pattern]))]
+
+    def texture(self, rng: Generator, kinds: str) -> int:
+        """A random texture of one of the space-separated kinds. "photo" is any that came with the furniture."""
+        kind = rng.choice(kinds.split())
+        if kind == "photo":
+            return int(rng.integers(self._generated, len(self.atlas)))
+        return list(GENERATORS).index(kind) * TEXTURES_PER_KIND + int(rng.integers(TEXTURES_PER_KIND))
+
+    def _build_atlas(self) -> np.ndarray:
+        rng = np.random.default_rng(0)
+        pictures = [
+            cv2.cvtColor((255 * generate(rng).clip(0, 1)).astype(np.uint8), cv2.COLOR_RGB2RGBA)
+            for generate in GENERATORS.values()
+            for _ in range(TEXTURES_PER_KIND)
+        ]
+        pictures += [picture for model in self.models for picture in model.mesh["pictures"]]
+        sides = [TEXTURE_SIZE >> level for level in range(MIP_LEVELS)]
+        return np.array([
+            np.concatenate([cv2.resize(picture, (side, side), interpolation=cv2.INTER_AREA).reshape(-1, 4) for side in sides])
+            for picture in pictures
+        ])

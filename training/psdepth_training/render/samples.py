@@ -1,0 +1,88 @@
+"""Random training samples. Each scene follows from its seed alone."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+from scipy.spatial.transform import Rotation
+
+from depth_core.cameras import Equirectangular, Pinhole, pixel_rays
+
+from ..samples import PanoSample, StereoSample
+from .assets import Assets
+from .house import build_house
+from .lighting import unit
+from .scene import UP, Scene
+from .street import build_street
+from .tracer import Tracer
+from .truth import exact_planes
+from .views import OPTICAL_TO_BODY, photograph_pair, photograph_panorama
+
+VIEWS_PER_SCENE = 4
+PAIR_SIZE = (640, 384)
+PANORAMA_WIDTH = 512
+
+
+def panoramas(assets: Assets, rng: Generator) -> Iterator[PanoSample]:
+    outdoors = rng.random() < 0.13
+    scene = build_street(assets, rng, VIEWS_PER_SCENE) if outdoors else build_house(assets, rng, VIEWS_PER_SCENE, 0.22)
+    tracer = Tracer(scene)
+    camera = Equirectangular(PANORAMA_WIDTH, PANORAMA_WIDTH // 2)
+    for spot in scene.spots:
+        height = np.clip(rng.normal(1.48, 0.15), 1, 2) if rng.random() < 0.72 else rng.uniform(0.25, min(2.5, scene.headroom - 0.45))
+        tilt = rng.normal(0, 1.5 if rng.random() < 0.25 else 0.2, 2).clip(-3, 3)
+        orientation = Rotation.from_euler("ZYX", [rng.uniform(0, 360), *tilt], degrees=True).as_matrix()
+        view = photograph_panorama(tracer, PANORAMA_WIDTH * 3 // 2, orientation, spot + height * UP)
+        if np.quantile(view.distance, 0.1, method="lower") < min(0.35, 0.9 * height):  # inside or against something
+            continue
+        hits = tracer.cast(spot + height * UP, pixel_rays(camera).reshape(-1, 3) @ orientation.T, 2 * np.pi / camera.width)
+        distance = hits.distance.reshape(camera.height, camera.width)
+        normals = (hits.normals @ orientation).reshape(*distance.shape, 3)
+        rgb = cv2.resize(view.rgb, (camera.width, camera.height), interpolation=cv2.INTER_AREA)
+        yield PanoSample(rgb, distance, normals, exact_planes(camera, distance, normals), float(height))
+
+
+def stereo_pairs(assets: Assets, rng: Generator) -> Iterator[StereoSample]:
+    outdoors = rng.random() < 0.3
+    scene = build_street(assets, rng, VIEWS_PER_SCENE) if outdoors else build_house(assets, rng, VIEWS_PER_SCENE, 0.05)
+    width, height = PAIR_SIZE
+    rigs = []
+    for spot, sightline in zip(scene.spots, scene.sightlines, strict=True):
+        focal = width * rng.uniform(0.55, 1.1)
+        camera = Pinhole(width, height, focal, focal, (width - 1) / 2, (height - 1) / 2)
+        driving = outdoors and rng.random() < 0.7
+        yaw = np.degrees(np.arctan2(sightline[1], sightline[0]))
+        tilt = rng.normal([2, 0], [3, 1.5]) if driving else rng.normal([8, 0], [9, 6])
+        body = Rotation.from_euler("ZYX", [yaw, *tilt], degrees=True).as_matrix()
+        position = spot + rng.uniform(1.2 if driving else 0.4, 1.9) * UP
+        rigs.append((camera, body, position))
+        if rng.random() < (0.15 if driving else 0.8):
+            _add_floaters(scene, camera, body @ OPTICAL_TO_BODY, position, np.hypot(*sightline[:2]).clip(1.5, 9))
+    tracer = Tracer(scene)
+    for camera, body, position in rigs:
+        probes = pixel_rays(camera.resized(40, 24)).reshape(-1, 3)
+        depth = tracer.cast(position, unit(probes) @ (body @ OPTICAL_TO_BODY).T, 0.01).distance * unit(probes)[:, 2]
+        near, far = np.quantile(depth, [0.03, 0.9], method="lower")
+        if near < 0.35 or far < 1.3 * near or np.isinf(near):  # blocked, or nothing but a wall
+            continue
+        baseline = min(2 ** rng.uniform(4.3, 6.8) * near / camera.fx, 1 if outdoors else 0.35)
+        left, right = photograph_pair(tracer, camera, body, position, baseline)
+        yield StereoSample(left.rgb, right.rgb, camera.fx * baseline / left.distance)
+
+
+def _add_floaters(scene: Scene, camera: Pinhole, orientation: np.ndarray, position: np.ndarray, farthest: float) -> None:
+    """Objects in mid-air give a matcher far more edges and occlusions than a room does."""
+    rng = scene.rng
+    for _ in range(rng.integers(3, 16)):
+        depth = farthest * rng.uniform(0.3, 0.9)
+        centre = position + orientation @ camera.directions(np.array(rng.uniform(0, camera.width)), np.array(rng.uniform(0, camera.height))) * depth
+        size = depth * camera.width / camera.fx * 2 ** rng.uniform(-3.3, -1.3)
+        turn, kind = Rotation.random(rng=rng).as_matrix(), rng.random()
+        if kind < 0.6:
+            model = scene.assets.model(rng, "." if kind < 0.45 else "plant|chair|stool|bicycle|railing|ladder")
+            scene.place(model, centre, turn * size / model.size.max(), restyle=0.6)
+        elif kind < 0.8:
+            scene.block(centre, turn * size * rng.uniform(0.03, 0.8, (3, 1)), scene.any_material())
+        else:
+            scene.column(centre, size * 2 ** rng.uniform(-6, -2), 2 * size * turn[0], scene.any_material())

@@ -1,0 +1,64 @@
+"""Casts rays into a finished scene."""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+from embreex.mesh_construction import TriangleMesh
+from embreex.rtcore_scene import EmbreeScene
+
+from . import kernels
+from .scene import Material, Scene
+
+FOLIAGE_LAYERS = 4
+LIFT = 0.003  # Keeps a ray from hitting the surface that it leaves.
+
+
+@dataclass
+class Hits:
+    """One row per ray. A ray that reaches the sky has infinite distance, and zero normals and albedo."""
+
+    distance: np.ndarray
+    points: np.ndarray
+    albedo: np.ndarray
+    opacity: np.ndarray
+    normals: np.ndarray
+    smooth_normals: np.ndarray
+    glow: np.ndarray
+    gloss: np.ndarray
+
+
+class Tracer:
+    def __init__(self, scene: Scene) -> None:
+        self.scene = scene
+        self._triangles = scene.triangles()
+        self._materials = np.array(scene.materials, np.float32)
+        self._glow, self._gloss = (self._materials[self._triangles[3], Material._fields.index(name)] for name in ("glow", "gloss"))
+        self._embree = EmbreeScene()
+        TriangleMesh(self._embree, self._triangles[0])
+
+    def cast(self, origins: np.ndarray, rays: np.ndarray, pixel_angle: float, layers: int = FOLIAGE_LAYERS) -> Hits:
+        """Follow unit rays, through up to `layers` holes in cut-out textures."""
+        rays = np.ascontiguousarray(rays, np.float32)
+        origins = np.ascontiguousarray(np.broadcast_to(origins, rays.shape), np.float32)
+        found = self._embree.run(origins, rays, output=1)
+        triangle = found["primID"]
+        struck = triangle >= 0
+        distance = np.where(struck, found["tfar"], 0)
+        points = origins + rays * distance[:, None]
+        appearance = kernels.surfaces(
+            *self._triangles, self._materials, self.scene.assets.atlas,
+            triangle, found["u"], found["v"], points, rays, distance * np.float32(pixel_angle),
+        )
+        hits = Hits(np.where(struck, distance, np.inf), points, *appearance, self._glow[triangle] * struck, self._gloss[triangle] * struck)
+        holes = np.flatnonzero(hits.opacity < 0.5)
+        if layers and len(holes):
+            behind = self.cast(points[holes] + LIFT * rays[holes], rays[holes], 4 * pixel_angle, layers - 1)
+            behind.distance += distance[holes] + LIFT
+            for member in fields(Hits):
+                getattr(hits, member.name)[holes] = getattr(behind, member.name)
+        return hits
+
+    def reaches(self, origins: np.ndarray, rays: np.ndarray, distance: np.ndarray | float) -> np.ndarray:
+        """Whether light from `distance` along each ray arrives. Glowing things, such as windows, let it in."""
+        found = self._embree.run(np.ascontiguousarray(origins, np.float32), np.ascontiguousarray(rays, np.float32), output=1)
+        return (found["primID"] < 0) | (found["tfar"] > distance) | (self._glow[found["primID"]] > 0)

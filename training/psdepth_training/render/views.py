@@ -1,0 +1,52 @@
+"""Photographs a scene with either camera, and labels each pixel exactly."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from depth_core.cameras import Camera, Equirectangular, Pinhole, pixel_rays
+
+from .lighting import Lighting, unit
+from .tracer import Tracer
+
+OPTICAL_TO_BODY = np.array([[0.0, 0, 1], [-1, 0, 0], [0, -1, 0]])
+
+
+@dataclass(frozen=True)
+class View:
+    rgb: np.ndarray  # H×W×3 uint8
+    distance: np.ndarray  # H×W metres along `pixel_rays`: depth for a pinhole, range for a panorama; +Inf for sky
+    normals: np.ndarray  # H×W×3, in the camera's frame, towards the camera
+
+
+def photograph(tracer: Tracer, camera: Camera, orientation: np.ndarray, positions: list[np.ndarray]) -> list[View]:
+    """One view from each position, under the same light and exposure. `orientation` takes camera to world."""
+    shape = (camera.height, camera.width)
+    local = pixel_rays(camera).reshape(-1, 3)
+    rays = unit(local) @ orientation.T.astype(np.float32)
+    pixel_angle = 1 / camera.fx if isinstance(camera, Pinhole) else 2 * np.pi / camera.width
+    hits = [tracer.cast(position, rays, pixel_angle) for position in positions]
+    lighting = Lighting(tracer, positions[0], hits)
+    radiance = [lighting.radiance(seen, rays).reshape(*shape, 3).astype(np.float32) for seen in hits]
+
+    rng = tracer.scene.rng
+    exposure = np.float32(rng.uniform(0.4, 1) / (np.quantile(radiance[0][::8, ::8], 0.7) + 1e-4))
+    shoulder = np.float32(rng.uniform(0.1, 0.8))
+    length = np.sqrt(np.einsum("ij,ij->i", local, local))
+    views = []
+    for seen, light in zip(hits, radiance, strict=True):
+        exposed = np.maximum(light * exposure, 0)
+        rgb = cv2.convertScaleAbs(cv2.sqrt(exposed / (1 + shoulder * exposed)), alpha=255)
+        normals = seen.normals @ orientation.astype(np.float32)
+        views.append(View(rgb, (seen.distance / length).reshape(shape), normals.reshape(*shape, 3)))
+    return views
+
+
+def photograph_panorama(tracer: Tracer, width: int, orientation: np.ndarray, position: np.ndarray) -> View:
+    return photograph(tracer, Equirectangular(width, width // 2), orientation, [position])[0]
+
+
+def photograph_pair(tracer: Tracer, camera: Pinhole, body: np.ndarray, position: np.ndarray, baseline: float) -> list[View]:
+    """Left and right views from a rig whose `body` frame has x forward and z up."""
+    return photograph(tracer, camera, body @ OPTICAL_TO_BODY, [position, position - baseline * body[:, 1]])

@@ -1,0 +1,77 @@
+"""Batches and losses for hsm-lite."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from hsm_stereo_ros.lite import SEARCH_STRIDE, SIZE_STEP, Estimate, HsmLite
+
+from .losses import masked_mean
+from .recipe import Phase
+from .samples import StereoSample
+from .stereo_augmentation import augmented
+from .trainer import Batch
+
+STAGE_WEIGHTS = {"coarse": 0.5, "medium": 0.7, "fine": 1.0}
+WIDEST_TRAINING_SEARCH = 160
+
+
+class StereoTask:
+    normalisation = "disparity in pixels"
+    stored_type = torch.float32
+
+    def __init__(self, samples: list[Path]) -> None:
+        self.samples = samples
+
+    def network(self) -> nn.Module:
+        return HsmLite()
+
+    def batch(self, rng: Generator, phase: Phase) -> Batch:
+        crops = [augmented(rng, StereoSample.load(self.samples[index]), phase.crop) for index in rng.integers(len(self.samples), size=phase.batch)]
+        disparity = np.stack([crop.disparity for crop in crops])[:, None]
+        # Now and then the range is too short, so that confidence learns to reject what lies beyond it.
+        wanted = np.quantile(np.nan_to_num(disparity[..., ::8, ::8]), 0.99) * rng.uniform(0.85, 1.5) + SEARCH_STRIDE
+        search = np.clip(-(-wanted // SIZE_STEP) * SIZE_STEP, SIZE_STEP, WIDEST_TRAINING_SEARCH)
+        pair = np.stack([crop.left for crop in crops] + [crop.right for crop in crops])
+        return {"pair": torch.from_numpy(pair), "disparity": torch.from_numpy(disparity), "search": torch.tensor(int(search))}
+
+    def losses(self, network: nn.Module, batch: Batch) -> dict[str, Tensor]:
+        search = int(batch["search"])
+        estimates: list[Estimate] = network(*batch["pair"].permute(0, 3, 1, 2).float().chunk(2), search)
+        known, truth = batch["disparity"].isfinite(), batch["disparity"].nan_to_num(0, 0, 0)
+        losses = {"choice": truth.new_zeros(()), "certainty": truth.new_zeros(())}
+        for (name, weight), estimate in zip(STAGE_WEIGHTS.items(), estimates, strict=True):
+            stride = truth.shape[3] // estimate.disparity.shape[3]
+            target, seen = _reduced(truth, stride) / stride, known[..., stride // 2 :: stride, stride // 2 :: stride]
+            reachable = seen & (target * stride <= search - SEARCH_STRIDE / 2)
+            error = (estimate.disparity - target).abs()
+            losses[name] = weight * masked_mean(torch.log1p(error * stride) + 0.03 * error * stride, reachable)
+            losses["choice"] = losses["choice"] + (0.6 if name == "coarse" else 0.1) * _choice_loss(estimate, target / 2, reachable)
+            right = F.avg_pool2d((error.detach() < 1).float(), 2)
+            doubt = F.binary_cross_entropy_with_logits(estimate.certainty, right, reduction="none")
+            losses["certainty"] = losses["certainty"] + 0.2 * masked_mean(doubt, seen[..., ::2, ::2])
+        return losses
+
+
+def _reduced(truth: Tensor, stride: int) -> Tensor:
+    """The disparity at each cell's centre: the mean of its middle pixels, or one of them at an edge."""
+    if stride == 1:
+        return truth
+    middle = stride // 2
+    first, second = truth[..., middle - 1 :: stride, middle - 1 :: stride], truth[..., middle::stride, middle::stride]
+    return torch.where((first - second).abs() < 1, (first + second) / 2, second)
+
+
+def _choice_loss(estimate: Estimate, target: Tensor, mask: Tensor) -> Tensor:
+    """Cross-entropy against the candidates that bracket the truth, at two pixels of each cell."""
+    votes = sum(
+        (1 - (estimate.candidates.detach() - target[..., corner::2, corner::2]).abs()).clamp(min=0) * mask[..., corner::2, corner::2]
+        for corner in (0, 1)
+    )
+    assert isinstance(votes, Tensor)
+    shares = votes / votes.sum(1, keepdim=True).clamp(min=1)
+    return -(shares * estimate.scores.log_softmax(1)).sum(1).mean()
