@@ -38,7 +38,9 @@ def choose_device(name: str) -> torch.device:
     if name != "cpu" and (kind != "cuda" or not (index or "0").isdecimal()):
         raise InputError(f"device {name!r} is unknown: use auto, cpu, cuda or cuda:N")
     if kind == "cuda" and int(index or 0) >= torch.cuda.device_count():
-        raise InputError(f"device {name} is not available to PyTorch {torch.__version__}: install a CUDA build, or use device cpu")
+        raise InputError(
+            f"device {name} is not available to PyTorch {torch.__version__}: install a CUDA build, or use device cpu"
+        )
     return torch.device(name)
 
 
@@ -52,16 +54,27 @@ class TorchRunner:
             with torch.inference_mode(), torch.autocast(self._device.type, torch.float16, self._half):
                 outputs = self._program(*(torch.tensor(array, device=self._device) for array in inputs))
         except torch.cuda.OutOfMemoryError as error:
-            raise InputError("the GPU is out of memory: use a coarser level, smaller images or a shorter range") from error
+            raise InputError(
+                "the GPU is out of memory: use a coarser level, smaller images or a shorter range"
+            ) from error
         return tuple(output.cpu().numpy() for output in outputs)
 
 
 class Engine:
     """One checkpoint on one device, with its most recently used compiled programs."""
 
-    def __init__(self, path: Path, architectures: Mapping[str, Callable[..., nn.Module]], device: torch.device, backend: str, threads: int) -> None:
+    def __init__(
+        self,
+        path: Path,
+        architectures: Mapping[str, Callable[..., nn.Module]],
+        device: torch.device,
+        backend: str,
+        threads: int,
+    ) -> None:
         self.network, self.device = load_network(path, architectures), device
-        self.backend = "torch float32" if backend == "torch" else "openvino" if device.type == "cpu" else "torch float16"
+        self.backend = (
+            "torch float32" if backend == "torch" else "openvino" if device.type == "cpu" else "torch float16"
+        )
         self._weights_digest, self._threads = hashlib.sha256(path.read_bytes()).digest(), threads
         self._runner = lru_cache(maxsize=3)(self._compile)
 
@@ -89,9 +102,23 @@ def engine_for(settings: ModelSettings, shipped: Path, architectures: Mapping[st
     """Estimators with the same weights share an engine, so that building another is cheap."""
     path = Path(settings.checkpoint).expanduser() if settings.checkpoint else shipped
     written = path.stat().st_mtime_ns if path.is_file() else 0
-    return _shared_engine(path.absolute(), written, tuple(architectures.items()), choose_device(settings.device), settings.backend, settings.threads)
+    return _shared_engine(
+        path.absolute(),
+        written,
+        tuple(architectures.items()),
+        choose_device(settings.device),
+        settings.backend,
+        settings.threads,
+    )
 
 
 @lru_cache(maxsize=4)
-def _shared_engine(path: Path, written: int, architectures: Sequence[tuple[str, Callable[..., nn.Module]]], device: torch.device, backend: str, threads: int) -> Engine:
+def _shared_engine(
+    path: Path,
+    written: int,
+    architectures: Sequence[tuple[str, Callable[..., nn.Module]]],
+    device: torch.device,
+    backend: str,
+    threads: int,
+) -> Engine:
     return Engine(path, dict(architectures), device, backend, threads)

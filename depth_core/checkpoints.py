@@ -61,7 +61,9 @@ def load_network(path: Path, architectures: Mapping[str, Callable[..., Network]]
     if description.architecture not in architectures:
         expected = " or ".join(architectures)
         raise InputError(f"checkpoint {path} holds {description.architecture}, but this sensor needs {expected}")
-    if broken := [name for name, tensor in tensors.items() if tensor.is_floating_point() and not tensor.isfinite().all()]:
+    if broken := [
+        name for name, tensor in tensors.items() if tensor.is_floating_point() and not tensor.isfinite().all()
+    ]:
         raise InputError(f"checkpoint {path} is corrupt: {broken[0]} is not finite")
     try:
         network = architectures[description.architecture](**description.settings)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import BinaryIO
 
 import cv2
 import numpy as np
@@ -16,40 +17,58 @@ def check_size(width: int, height: int, limit: int = MAX_PIXELS) -> None:
     if width < 1 or height < 1:
         raise InputError(f"the image is empty ({width}×{height})")
     if width * height > limit:
-        raise InputError(f"the image is {width}×{height}, above the limit of {limit / 1e6:.1f} megapixels: scale it down")
+        raise InputError(
+            f"the image is {width}×{height}, above the limit of {limit / 1e6:.1f} megapixels: scale it down"
+        )
 
 
-def as_rgb(*pictures: np.ndarray) -> list[np.ndarray]:
+def as_rgb(*pictures: np.ndarray, limit: int = MAX_PIXELS) -> list[np.ndarray]:
     """From grey, RGB or RGBA, in 8 bits, up to 16 bits, or floats from 0 to 1 or to 255. All get the same scale."""
     arrays = [np.asarray(picture) for picture in pictures]
     for array in arrays:
         if array.ndim not in (2, 3) or array.shape[2:] not in ((), (1,), (3,), (4,)) or array.dtype.kind not in "uif":
             raise InputError(f"expected an H×W×3 RGB or H×W grey image, not {array.dtype} of shape {array.shape}")
-        check_size(array.shape[1], array.shape[0])
+        check_size(array.shape[1], array.shape[0], limit)
     deep = [np.nan_to_num(array, posinf=0) for array in arrays if array.dtype != np.uint8]
     if deep:
         # Drivers put 10 or 12 bits into 16 without saying so: the brightest pixel tells the depth.
         brightest = max(float(array.max()) for array in deep)
-        white = 1 if brightest <= 2 and deep[0].dtype.kind == "f" else 2 ** max(8, int(max(brightest, 0)).bit_length()) - 1
+        white = (
+            1 if brightest <= 2 and deep[0].dtype.kind == "f" else 2 ** max(8, int(max(brightest, 0)).bit_length()) - 1
+        )
         scaled = (cv2.convertScaleAbs(array.clip(0).astype(np.float32), alpha=255 / white) for array in deep)
         arrays = [array if array.dtype == np.uint8 else next(scaled) for array in arrays]
     conversions = {(): cv2.COLOR_GRAY2RGB, (1,): cv2.COLOR_GRAY2RGB, (4,): cv2.COLOR_RGBA2RGB}
-    return [np.ascontiguousarray(array) if array.shape[2:] == (3,) else cv2.cvtColor(array, conversions[array.shape[2:]]) for array in arrays]
+    return [
+        np.ascontiguousarray(array) if array.shape[2:] == (3,) else cv2.cvtColor(array, conversions[array.shape[2:]])
+        for array in arrays
+    ]
 
 
-def read_picture(path: Path) -> np.ndarray:
+def read_picture(source: Path | BinaryIO, turn_upright: bool = True) -> np.ndarray:
     """RGB or grey, in the file's own bit depth."""
     try:
-        with Image.open(path) as picture:
+        with Image.open(source) as picture:
             check_size(*picture.size)
-            ImageOps.exif_transpose(picture, in_place=True)
+            if turn_upright:
+                ImageOps.exif_transpose(picture, in_place=True)
             return np.asarray(picture if picture.mode in ("RGB", "L", "I;16", "I", "F") else picture.convert("RGB"))
     except (OSError, SyntaxError, Image.DecompressionBombError) as error:
-        raise InputError(f"cannot read the picture {path}: {error}") from error
+        raise InputError(
+            f"cannot read the picture {source if isinstance(source, Path) else 'in the message'}: {error}"
+        ) from error
+
+
+def encoded(rgb: np.ndarray, suffix: str, options: Sequence[int] = ()) -> bytes:
+    return cv2.imencode(suffix, cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), options)[1].tobytes()
 
 
 def write_picture(path: Path, rgb: np.ndarray, options: Sequence[int] = ()) -> None:
-    path.write_bytes(cv2.imencode(path.suffix, cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), options)[1].tobytes())
+    path.write_bytes(encoded(rgb, path.suffix, options))
+
+
+def write_pfm(path: Path, values: np.ndarray) -> None:
+    path.write_bytes(cv2.imencode(".pfm", values)[1].tobytes())
 
 
 def is_blank(rgb: np.ndarray) -> bool:

@@ -28,7 +28,7 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     @classmethod
-    def checked(cls: type[Group], **values: Any) -> Group:  # noqa: PYI019
+    def checked(cls: type[Group], **values: Any) -> Group:
         """Build from users' values, where None means the default."""
         try:
             return cls(**{name: value for name, value in values.items() if value is not None})
@@ -41,7 +41,15 @@ class Settings(BaseModel):
         for name, schema in cls.model_json_schema()["properties"].items():
             limits = (schema["minimum"], schema["maximum"]) if "minimum" in schema else None
             live = "at_start" not in schema
-            yield Setting(name, kinds[schema["type"]], schema.get("default"), schema["description"], limits, schema.get("enum"), live)
+            yield Setting(
+                name,
+                kinds[schema["type"]],
+                schema.get("default"),
+                schema["description"],
+                limits,
+                schema.get("enum"),
+                live,
+            )
 
     def only(self, group: type["Settings"]) -> dict[str, Any]:
         """The values that belong to one of the groups that this one is made of."""
@@ -57,10 +65,33 @@ class Settings(BaseModel):
 
 
 class ModelSettings(Settings):
-    checkpoint: Text = Field("", description="A .safetensors file; empty for the shipped weights.", json_schema_extra=AT_START)
-    device: Text = Field("auto", description="`cpu`, `cuda`, `cuda:N`, or `auto` for CUDA if present.", json_schema_extra=AT_START)
-    backend: Literal["auto", "torch"] = Field(
-        "auto", description="`auto` is OpenVINO on a CPU and half precision on CUDA; `torch` is plain float32 PyTorch.", json_schema_extra=AT_START
+    checkpoint: Text = Field(
+        "", description="A .safetensors file; empty for the shipped weights.", json_schema_extra=AT_START
     )
-    threads: int = Field(0, ge=0, le=256, description="CPU threads for OpenVINO; 0 for all.", json_schema_extra=AT_START)
-    min_confidence: float = Field(0.5, ge=0, le=1, description="Pixels with less confidence are not `valid`, and are published as unknown.")
+    device: Text = Field(
+        "auto", description="`cpu`, `cuda`, `cuda:N`, or `auto` for CUDA if present.", json_schema_extra=AT_START
+    )
+    backend: Literal["auto", "torch"] = Field(
+        "auto",
+        description="`auto` is OpenVINO on a CPU and half precision on CUDA; `torch` is plain float32 PyTorch.",
+        json_schema_extra=AT_START,
+    )
+    threads: int = Field(
+        0, ge=0, le=256, description="CPU threads for OpenVINO; 0 for all.", json_schema_extra=AT_START
+    )
+    min_confidence: float = Field(
+        0.5, ge=0, le=1, description="Pixels with less confidence are not `valid`, and are published as unknown."
+    )
+
+
+class NodeSettings(Settings):
+    image_transport: Literal["raw", "compressed"] = Field(
+        "raw", description="`compressed` takes JPEG or PNG from `<topic>/compressed`.", json_schema_extra=AT_START
+    )
+    use_color: bool = Field(True, description="Give the cloud an `rgb` field.")
+    marker_lifetime: float = Field(
+        2.0, ge=0.01, le=3600, description="Seconds for which RViz shows a plane that is not renewed."
+    )
+    stale_after: float = Field(
+        2.0, ge=0.1, le=3600, description="Seconds without an image after which diagnostics go stale."
+    )

@@ -1,5 +1,16 @@
 """Depth from a high-resolution stereo pair."""
 
-from .estimator import StereoEstimator, StereoResult
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .estimator import StereoEstimator, StereoResult
 
 __all__ = ["StereoEstimator", "StereoResult"]
+
+
+def __getattr__(name: str) -> Any:
+    # PyTorch takes seconds to import, and reading a setting or an error message needs none of it.
+    if name not in __all__:
+        raise AttributeError(name)
+    return getattr(import_module(".estimator", __name__), name)

@@ -2,20 +2,17 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from depth_core.backends import engine_for
 from depth_core.errors import InputError
-from depth_core.pictures import as_rgb, check_size, is_blank
+from depth_core.estimator import Estimator
+from depth_core.pictures import as_rgb, is_blank
 
 from .lite import HsmLite
 from .program import StereoVariant
 from .settings import StereoSettings
 
-SHIPPED_WEIGHTS = Path(__file__).parent / "weights" / "hsm-lite.safetensors"
-ARCHITECTURES = {"hsm-lite": HsmLite}
 MAX_PAIR_PIXELS = 5120 * 3200
 OVERSHOOT = 1.0  # pixels past an end of the range that are put down to noise
 
@@ -30,20 +27,26 @@ class StereoResult:
     max_disparity: int
 
 
-class StereoEstimator:
+def as_pair(left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Both views as 8-bit RGB of one size."""
+    left, right = as_rgb(left, right, limit=MAX_PAIR_PIXELS)
+    if left.shape != right.shape:
+        sizes = [f"{view.shape[1]}×{view.shape[0]}" for view in (left, right)]
+        raise InputError(f"the left image is {sizes[0]} but the right is {sizes[1]}: both cameras must give one size")
+    return left, right
+
+
+class StereoEstimator(Estimator[StereoSettings]):
     """Takes the fields of `StereoSettings` as keywords."""
 
-    def __init__(self, **settings: Any) -> None:
-        self.settings = StereoSettings.checked(**settings)
-        self.engine = engine_for(self.settings, SHIPPED_WEIGHTS, ARCHITECTURES)
+    settings_type = StereoSettings
+    shipped_weights = Path(__file__).parent / "weights" / "hsm-lite.safetensors"
+    architectures = {"hsm-lite": HsmLite}
 
     def __call__(self, left: np.ndarray, right: np.ndarray) -> StereoResult:
         """The views are H×W×3 RGB or H×W grey."""
-        left, right = as_rgb(left, right)
-        height, width = left.shape[:2]
-        if left.shape != right.shape:
-            raise InputError(f"the left image is {width}×{height} but the right is {right.shape[1]}×{right.shape[0]}: they must be equal")
-        check_size(width, height, MAX_PAIR_PIXELS)
+        left, right = as_pair(left, right)
+        width = left.shape[1]
         least = self.settings.min_disparity
         greatest = self.settings.max_disparity or max(width // 4, least + 1)
         # No shift of more than the width can be seen, so none is searched.
@@ -56,4 +59,6 @@ class StereoEstimator:
         confident = confidence > self.settings.min_confidence
         too_near = confident & (disparity > greatest + OVERSHOOT)
         valid = confident & ~too_near & (disparity > least - OVERSHOOT)
-        return StereoResult(disparity.clip(least, greatest, out=disparity), confidence, valid, too_near, least, greatest)
+        return StereoResult(
+            disparity.clip(least, greatest, out=disparity), confidence, valid, too_near, least, greatest
+        )

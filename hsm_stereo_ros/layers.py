@@ -14,7 +14,9 @@ def conv(inputs: int, outputs: int, kernel: int = 3, stride: int = 1, dilation: 
 def conv3d(inputs: int, outputs: int, kernel: int = 3, stride: int = 1, dilation: int = 1) -> nn.Sequential:
     """Dilation is across the image only, not along the shifts."""
     reach, margin = (1, dilation, dilation), (kernel - 1) // 2
-    convolution = nn.Conv3d(inputs, outputs, kernel, stride, (margin, margin * dilation, margin * dilation), reach, bias=False)
+    convolution = nn.Conv3d(
+        inputs, outputs, kernel, stride, (margin, margin * dilation, margin * dilation), reach, bias=False
+    )
     return nn.Sequential(convolution, nn.BatchNorm3d(outputs), nn.ReLU(inplace=True))
 
 

@@ -93,7 +93,9 @@ class Search(nn.Module):
         peak = scores.softmax(1) * ((shifts - best).abs() < 1.5)
         mass = peak.sum(1, keepdim=True)
         disparity = (peak * shifts).sum(1, keepdim=True) / mass
-        context = self.context(torch.cat([guide8, cues(disparity.detach(), mass.detach(), *extremes(disparity.detach()))], 1))
+        context = self.context(
+            torch.cat([guide8, cues(disparity.detach(), mass.detach(), *extremes(disparity.detach()))], 1)
+        )
         return Estimate(2 * self.upsample(disparity, context), self.certainty(context).float(), scores, shifts)
 
 
@@ -122,6 +124,8 @@ def cues(disparity: Tensor, confidence: Tensor, least: Tensor, greatest: Tensor)
 
 class Refiner(nn.Module):
     """Chooses, per pixel, among small offsets and the least and greatest disparity nearby."""
+
+    offsets: Tensor
 
     def __init__(self, features: int, width: int, dilations: tuple[int, ...]) -> None:
         super().__init__()

@@ -52,7 +52,11 @@ class StereoProgram(nn.Module):
         left_margin, right_margin = max(-least, 0), max(least, 0)
         below, beside = (step - height % step) % step, (step - (width + abs(least)) % step) % step
         views = [
-            F.pad(view[None].permute(0, 3, 1, 2).float(), (margin, abs(least) - margin + beside, 0, below), mode="replicate")
+            F.pad(
+                view[None].permute(0, 3, 1, 2).float(),
+                (margin, abs(least) - margin + beside, 0, below),
+                mode="replicate",
+            )
             for view, margin in ((left, left_margin), (right, right_margin))
         ]
         level = get_args(Level).index(self.variant.level)

@@ -39,7 +39,9 @@ class PackedLinear(nn.Module):
         self.unpack()
 
     def unpack(self) -> None:
-        codes = sum(np.unpackbits(plane, axis=-1) * np.uint8(1 << bit) for bit, plane in enumerate(self.planes.cpu().numpy()))
+        codes = sum(
+            np.unpackbits(plane, axis=-1) * np.uint8(1 << bit) for bit, plane in enumerate(self.planes.cpu().numpy())
+        )
         self.weight = torch.as_tensor(codes).to(self.step).mul_(self.step[:, None]).add_(self.minimum[:, None])
 
     def forward(self, tokens: Tensor) -> Tensor:

@@ -25,7 +25,9 @@ def head_rays() -> np.ndarray:
 def normal_classes(normals: np.ndarray) -> np.ndarray:
     rise = np.abs(normals[..., 2])
     upright = (rise < np.sin(CLASS_TOLERANCE)) & normals.any(-1)
-    classes = np.select([rise > np.cos(CLASS_TOLERANCE), upright], [NormalClass.HORIZONTAL, NormalClass.VERTICAL], NormalClass.OTHER)
+    classes = np.select(
+        [rise > np.cos(CLASS_TOLERANCE), upright], [NormalClass.HORIZONTAL, NormalClass.VERTICAL], NormalClass.OTHER
+    )
     return classes.astype(np.uint8)
 
 

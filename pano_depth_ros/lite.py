@@ -55,7 +55,9 @@ class Attention(nn.Module):
         self.by_column = by_column
         self.qkv = nn.Sequential(nn.LayerNorm(CONTEXT), nn.Linear(CONTEXT, 3 * CONTEXT))
         self.project = nn.Linear(CONTEXT, CONTEXT)
-        self.mlp = nn.Sequential(nn.LayerNorm(CONTEXT), nn.Linear(CONTEXT, 2 * CONTEXT), nn.ReLU(), nn.Linear(2 * CONTEXT, CONTEXT))
+        self.mlp = nn.Sequential(
+            nn.LayerNorm(CONTEXT), nn.Linear(CONTEXT, 2 * CONTEXT), nn.ReLU(), nn.Linear(2 * CONTEXT, CONTEXT)
+        )
 
     def forward(self, maps: Tensor) -> Tensor:
         columns = maps.permute(0, 3, 2, 1)
@@ -71,10 +73,16 @@ class Decoder(nn.Module):
         super().__init__()
         self.enter = nn.Conv2d(len(TAPS) * WIDTH, CONTEXT, 1)
         self.rows = nn.Parameter(0.5 * torch.randn(CONTEXT, ROWS, 1))
-        self.context = nn.ModuleList([
-            RingConv(CONTEXT, CONTEXT), Attention(True), Attention(False),
-            RingConv(CONTEXT, CONTEXT), Attention(True), Attention(False),
-        ])
+        self.context = nn.ModuleList(
+            [
+                RingConv(CONTEXT, CONTEXT),
+                Attention(True),
+                Attention(False),
+                RingConv(CONTEXT, CONTEXT),
+                Attention(True),
+                Attention(False),
+            ]
+        )
         self.stem = nn.Sequential(RingConv(3, 8, 4, 2), RingConv(8, 24, 4, 2))
         self.down = RingConv(24, 48, 4, 2)
         self.spread = RingConv(CONTEXT, 4 * 48, 1)
@@ -94,7 +102,9 @@ class Decoder(nn.Module):
             context = context + layer(context)
         edges = self.stem(image)
         rows = torch.cat([self.latitude.sin(), self.latitude.cos()], 1).expand(edges.shape[0], -1, -1, edges.shape[3])
-        middle = self.middle[0](torch.cat([F.pixel_shuffle(self.spread(context), 2), self.down(edges), F.avg_pool2d(rows, 2)], 1))
+        middle = self.middle[0](
+            torch.cat([F.pixel_shuffle(self.spread(context), 2), self.down(edges), F.avg_pool2d(rows, 2)], 1)
+        )
         middle = middle + self.middle[1](middle)
         fine = self.fine[0](torch.cat([enlarged(self.narrow(middle), 2), edges, rows], 1))
         for layer in self.fine[1:]:

@@ -41,7 +41,8 @@ class Muon(torch.optim.Optimizer):
 
 
 def muon_and_adamw(network: nn.Module, weight_decay: float) -> list[torch.optim.Optimizer]:
-    matrices, others = [], []
+    matrices: list[nn.Parameter] = []
+    others: list[nn.Parameter] = []
     for name, weight in network.named_parameters():
         if weight.requires_grad:
             is_matrix = name.endswith("weight") and weight.ndim > 1 and min(weight.flatten(1).shape) >= SMALLEST_SIDE

@@ -31,7 +31,7 @@ def _hide_pole(rng: Generator, cap: np.ndarray) -> None:
     if kind < 0.45:
         cap[:] = cv2.blur(np.ascontiguousarray(cap[-1:]), (int(rng.integers(20, 150)), 1))
     elif kind < 0.7:
-        cap[:] = rng.choice([0, 0, rng.integers(256)])
+        cap[:] = rng.choice([0, 0, int(rng.integers(256))])
     else:
         outline = cv2.resize(rng.uniform(0.1, 1, (1, 14)), (width, 1)) * rows
         cap[np.arange(rows)[:, None] < outline] = rng.integers(10, 70)

@@ -69,12 +69,18 @@ class PanoTask:
         centres = batch["centres"].float()
         return {
             "range": 4 * masked_mean(error.abs(), known),
-            "shape": 3 * sum(_slope_loss(error[..., ::step, ::step], known[..., ::step, ::step]) for step in (2, 8)),
-            "certainty": 0.1 * masked_mean(F.binary_cross_entropy_with_logits(heads.certainty, close, reduction="none"), solid),
-            "sky": 0.5 * masked_mean(F.binary_cross_entropy_with_logits(heads.sky, sky.float(), reduction="none"), solid | sky),
-            "class": 0.3 * masked_mean(F.cross_entropy(heads.normal_class, batch["normal_class"].long(), reduction="none")[:, None], solid),
+            "shape": 3 * (_slope_loss(error, known, 2) + _slope_loss(error, known, 8)),
+            "certainty": 0.1
+            * masked_mean(F.binary_cross_entropy_with_logits(heads.certainty, close, reduction="none"), solid),
+            "sky": 0.5
+            * masked_mean(F.binary_cross_entropy_with_logits(heads.sky, sky.float(), reduction="none"), solid | sky),
+            "class": 0.3
+            * masked_mean(
+                F.cross_entropy(heads.normal_class, batch["normal_class"].long(), reduction="none")[:, None], solid
+            ),
             "centres": 0.5 * F.binary_cross_entropy_with_logits(heads.centres, centres),
-            "offsets": 0.2 * masked_mean((heads.offsets - batch["offsets"].float()).abs().sum(1, keepdim=True), batch["planar"]),
+            "offsets": 0.2
+            * masked_mean((heads.offsets - batch["offsets"].float()).abs().sum(1, keepdim=True), batch["planar"]),
         }
 
     @torch.no_grad()
@@ -85,7 +91,10 @@ class PanoTask:
             rng = np.random.default_rng(list(hashlib.sha256(folder.name.encode()).digest()[:8]))
             rgb = torch.from_numpy(photographed(rng, sample.rgb))
             maps = {"features": self._backbone(normalised(rgb[None]))[0]} | _targets(sample)
-            compact = {name: (tensor.half() if tensor.is_floating_point() else tensor).contiguous() for name, tensor in maps.items()}
+            compact = {
+                name: (tensor.half() if tensor.is_floating_point() else tensor).contiguous()
+                for name, tensor in maps.items()
+            }
             with atomic_path(path) as scratch:
                 save_file(compact | {"rgb": rgb}, scratch)
         return path
@@ -120,7 +129,8 @@ def _targets(sample: PanoSample) -> dict[str, Tensor]:
     return {name: torch.from_numpy(array) for name, array in targets.items()}
 
 
-def _slope_loss(error: Tensor, known: Tensor) -> Tensor:
+def _slope_loss(error: Tensor, known: Tensor, step: int) -> Tensor:
     """Penalises changes in the error between neighbours, which keeps walls flat and edges sharp."""
+    error, known = error[..., ::step, ::step], known[..., ::step, ::step]
     across = masked_mean((error - error.roll(1, 3)).abs(), known & known.roll(1, 3))
     return across + masked_mean(error.diff(dim=2).abs(), known[..., 1:, :] & known[..., :-1, :])

@@ -17,11 +17,17 @@ class Response:
 
     @classmethod
     def random(cls, rng: Generator) -> "Response":
-        return cls(np.exp(rng.normal(-0.08, 0.22) + rng.normal(0, 0.06, 3)), np.exp(rng.normal(0.08, 0.22)), rng.normal(0, 0.03))
+        return cls(
+            np.exp(rng.normal(-0.08, 0.22) + rng.normal(0, 0.06, 3)),
+            np.exp(rng.normal(0.08, 0.22)),
+            rng.normal(0, 0.03),
+        )
 
     def perturbed(self, rng: Generator, amount: float) -> "Response":
         gain = self.gain * np.exp(amount * (rng.normal(0, 0.25) + rng.normal(0, 0.04, 3)))
-        return Response(gain, self.gamma * np.exp(amount * rng.normal(0, 0.12)), self.black + amount * rng.normal(0, 0.02))
+        return Response(
+            gain, self.gamma * np.exp(amount * rng.normal(0, 0.12)), self.black + amount * rng.normal(0, 0.02)
+        )
 
     def __call__(self, rgb: np.ndarray) -> np.ndarray:
         table = self.black + self.gain * np.linspace(0, 1, 256)[:, None] ** self.gamma
@@ -44,14 +50,18 @@ def softened(rgb: np.ndarray, sigma: float) -> np.ndarray:
 def noisy(rng: Generator, rgb: np.ndarray, sigma: float, shading: float = 0, coloured: bool = True) -> np.ndarray:
     """Add sensor noise, after uneven lighting of about `shading`."""
     height, width = rgb.shape[:2]
-    light = cv2.resize(1 + shading * rng.standard_normal((3, 5), np.float32), (width, height), interpolation=cv2.INTER_CUBIC)
+    light = cv2.resize(
+        1 + shading * rng.standard_normal((3, 5), np.float32), (width, height), interpolation=cv2.INTER_CUBIC
+    )
     noise = rng.standard_normal((height, width, 3 if coloured else 1), np.float32)
     return (rgb * light[..., None] + (np.float32(sigma) * noise + 0.5)).clip(0, 255).astype(np.uint8)
 
 
 def shadowed(rng: Generator, rgb: np.ndarray) -> np.ndarray:
     """Lay patches of light and shade, with soft or hard edges, over a picture."""
-    field = cv2.resize(rng.standard_normal(rng.integers(3, 12, 2), np.float32), rgb.shape[1::-1], interpolation=cv2.INTER_CUBIC)
+    field = cv2.resize(
+        rng.standard_normal(rng.integers(3, 12, 2), np.float32), rgb.shape[1::-1], interpolation=cv2.INTER_CUBIC
+    )
     light = np.exp(rng.uniform(0.1, 0.45) * np.tanh(field * 2 ** rng.uniform(-0.5, 4)) - 0.15)
     return (rgb * light[..., None]).clip(0, 255).astype(np.uint8)
 

@@ -25,17 +25,25 @@ def published_backbone() -> Backbone:
     positions = published["embeddings.position_embeddings"]
     side = round((positions.shape[1] - 1) ** 0.5)
     grid = positions[:, 1:].view(1, side, side, WIDTH).permute(0, 3, 1, 2)
-    backbone.positions.copy_(F.interpolate(grid, (ROWS, COLUMNS + 2 * OVERLAP), mode="bicubic").flatten(2).transpose(1, 2))
+    backbone.positions.copy_(
+        F.interpolate(grid, (ROWS, COLUMNS + 2 * OVERLAP), mode="bicubic").flatten(2).transpose(1, 2)
+    )
     backbone.class_token.copy_(published["embeddings.cls_token"] + positions[:, :1])
-    backbone.embed.load_state_dict({part: published[f"embeddings.patch_embeddings.projection.{part}"] for part in ("weight", "bias")})
+    backbone.embed.load_state_dict(
+        {part: published[f"embeddings.patch_embeddings.projection.{part}"] for part in ("weight", "bias")}
+    )
     for index, block in enumerate(backbone.blocks):
         prefix = f"encoder.layer.{index}."
         for number in "12":
             block.get_parameter(f"gain{number}").copy_(published[f"{prefix}layer_scale{number}.lambda1"])
-            block.get_submodule(f"norm{number}").load_state_dict({part: published[f"{prefix}norm{number}.{part}"] for part in ("weight", "bias")})
+            block.get_submodule(f"norm{number}").load_state_dict(
+                {part: published[f"{prefix}norm{number}.{part}"] for part in ("weight", "bias")}
+            )
         for name, sources in LINEAR_SOURCES.items():
             for part in ("weight", "bias"):
-                block.get_buffer(f"{name}.{part}").copy_(torch.cat([published[f"{prefix}{source}.{part}"] for source in sources]))
+                block.get_buffer(f"{name}.{part}").copy_(
+                    torch.cat([published[f"{prefix}{source}.{part}"] for source in sources])
+                )
     return backbone
 
 
@@ -43,11 +51,18 @@ def published_backbone() -> Backbone:
 def quantise(backbone: Backbone, images: Tensor) -> None:
     """Pack each layer in turn, so that its output on these images changes as little as it can."""
     layers = [layer for layer in backbone.modules() if isinstance(layer, PackedLinear)]
-    hooks = [layer.register_forward_pre_hook(lambda layer, inputs: _pack(layer, inputs[0].flatten(0, 1))) for layer in layers]
+    hooks = [
+        layer.register_forward_pre_hook(lambda layer, inputs: _pack(layer, inputs[0].flatten(0, 1))) for layer in layers
+    ]
     backbone(images)
     for hook in hooks:
         hook.remove()
-    backbone.load_state_dict({name: tensor.half() if tensor.is_floating_point() else tensor for name, tensor in backbone.state_dict().items()})
+    backbone.load_state_dict(
+        {
+            name: tensor.half() if tensor.is_floating_point() else tensor
+            for name, tensor in backbone.state_dict().items()
+        }
+    )
 
 
 def _pack(layer: PackedLinear, inputs: Tensor) -> None:
@@ -74,6 +89,8 @@ def _grid(weight: Tensor, importance: Tensor) -> tuple[Tensor, Tensor]:
     shrink = torch.linspace(0.7, 1, 7)[:, None]
     minima = (shrink * weight.amin(1)).half().float()
     steps = ((shrink * weight.amax(1) - minima) / LEVELS).clamp(min=1e-6).half().float()
-    rounded = ((weight - minima[..., None]) / steps[..., None]).round().clamp(0, LEVELS) * steps[..., None] + minima[..., None]
+    rounded = ((weight - minima[..., None]) / steps[..., None]).round().clamp(0, LEVELS) * steps[..., None] + minima[
+        ..., None
+    ]
     best = ((rounded - weight).square() @ importance).argmin(0, keepdim=True)
     return steps.gather(0, best)[0], minima.gather(0, best)[0]

@@ -1,16 +1,23 @@
 """What a training run does, as read from a YAML file."""
 
-from typing import Literal
+from pathlib import Path
+from typing import Annotated, Literal
 
+import yaml
 from pydantic import Field
 
+from depth_core.errors import InputError
 from depth_core.settings import Settings
+from hsm_stereo_ros.lite import SIZE_STEP
+
+SHIPPED_RECIPES = Path(__file__).parent / "recipes"
+Side = Annotated[int, Field(gt=0, multiple_of=SIZE_STEP)]
 
 
 class Phase(Settings):
     steps: int = Field(gt=0, description="Optimiser steps.")
     batch: int = Field(gt=0, description="Samples in each step, on each rank.")
-    crop: tuple[int, int] = Field((128, 320), description="Height and width of stereo crops; multiples of 32.")
+    crop: tuple[Side, Side] = Field((128, 320), description="Height and width of stereo crops; multiples of 32.")
     freeze_norm: bool = Field(False, description="Hold the batch-norm statistics, so that training matches inference.")
 
 
@@ -38,3 +45,17 @@ class Recipe(Settings):
 
     def rate_at(self, step: int) -> float:
         return self.learning_rate * min((step + 1) / (self.warmup_steps + 1), (self.steps - step) / self.decay_steps, 1)
+
+
+def read_recipe(name: str) -> Recipe:
+    """A shipped recipe by its name, or a YAML file."""
+    shipped = {path.stem: path for path in SHIPPED_RECIPES.glob("*.yaml")}
+    try:
+        values = yaml.safe_load(shipped.get(name, Path(name)).read_bytes())
+    except (OSError, yaml.YAMLError) as error:
+        raise InputError(
+            f"{name} is not {', '.join(sorted(shipped))} or a readable YAML file: {' '.join(str(error).split())}"
+        ) from error
+    if not isinstance(values, dict):
+        raise InputError(f"the recipe {name} must be a mapping, such as those in {SHIPPED_RECIPES}")
+    return Recipe.checked(**{str(key): value for key, value in values.items()})

@@ -27,7 +27,9 @@ class StereoSample:
 
     @classmethod
     def load(cls, folder: Path) -> "StereoSample":
-        return cls(read_picture(folder / "left.jpg"), read_picture(folder / "right.jpg"), np.load(folder / "disparity.npy"))
+        return cls(
+            read_picture(folder / "left.jpg"), read_picture(folder / "right.jpg"), np.load(folder / "disparity.npy")
+        )
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,13 @@ def _cropped(rng: Generator, sample: StereoSample, crop: tuple[int, int]) -> Ste
         to_source = to_source @ [[1, 0, 0], [0, -1, size[1] - 1], [0, 0, 1]]
 
     def warped(image: np.ndarray, transform: np.ndarray, interpolation: int) -> np.ndarray:
-        return cv2.warpAffine(image, transform[:2], crop[::-1], flags=interpolation | cv2.WARP_INVERSE_MAP, borderMode=cv2.BORDER_REPLICATE)
+        return cv2.warpAffine(
+            image,
+            transform[:2],
+            crop[::-1],
+            flags=interpolation | cv2.WARP_INVERSE_MAP,
+            borderMode=cv2.BORDER_REPLICATE,
+        )
 
     # Interpolation is exact on a surface, but would invent disparities across an edge.
     nearest, smooth = (warped(sample.disparity, to_source, mode) for mode in (cv2.INTER_NEAREST, cv2.INTER_LINEAR))
@@ -55,7 +61,11 @@ def _cropped(rng: Generator, sample: StereoSample, crop: tuple[int, int]) -> Ste
 def _photographed(rng: Generator, left: np.ndarray, right: np.ndarray) -> list[np.ndarray]:
     response, mismatch = Response.random(rng), rng.choice([0.1, 0.4, 1.3], p=[0.45, 0.35, 0.2])
     saturation = 0 if rng.random() < 0.25 else rng.uniform(0.5, 1.4)
-    channels, blur, noise = rng.permutation(3) if rng.random() < 0.3 else np.arange(3), rng.normal(0.1, 0.55), rng.exponential(1.8)
+    channels, blur, noise = (
+        rng.permutation(3) if rng.random() < 0.3 else np.arange(3),
+        rng.normal(0.1, 0.55),
+        rng.exponential(1.8),
+    )
     quality = int(rng.integers(50, 95)) if rng.random() < 0.1 else None
     views = []
     for view in (left, right):

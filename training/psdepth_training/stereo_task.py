@@ -31,13 +31,20 @@ class StereoTask:
         return HsmLite()
 
     def batch(self, rng: Generator, phase: Phase) -> Batch:
-        crops = [augmented(rng, StereoSample.load(self.samples[index]), phase.crop) for index in rng.integers(len(self.samples), size=phase.batch)]
+        crops = [
+            augmented(rng, StereoSample.load(self.samples[index]), phase.crop)
+            for index in rng.integers(len(self.samples), size=phase.batch)
+        ]
         disparity = np.stack([crop.disparity for crop in crops])[:, None]
         # Now and then the range is too short, so that confidence learns to reject what lies beyond it.
         wanted = np.quantile(np.nan_to_num(disparity[..., ::8, ::8]), 0.99) * rng.uniform(0.85, 1.5) + SEARCH_STRIDE
         search = np.clip(-(-wanted // SIZE_STEP) * SIZE_STEP, SIZE_STEP, WIDEST_TRAINING_SEARCH)
         pair = np.stack([crop.left for crop in crops] + [crop.right for crop in crops])
-        return {"pair": torch.from_numpy(pair), "disparity": torch.from_numpy(disparity), "search": torch.tensor(int(search))}
+        return {
+            "pair": torch.from_numpy(pair),
+            "disparity": torch.from_numpy(disparity),
+            "search": torch.tensor(int(search)),
+        }
 
     def losses(self, network: nn.Module, batch: Batch) -> dict[str, Tensor]:
         search = int(batch["search"])
@@ -50,7 +57,9 @@ class StereoTask:
             reachable = seen & (target * stride <= search - SEARCH_STRIDE / 2)
             error = (estimate.disparity - target).abs()
             losses[name] = weight * masked_mean(torch.log1p(error * stride) + 0.03 * error * stride, reachable)
-            losses["choice"] = losses["choice"] + (0.6 if name == "coarse" else 0.1) * _choice_loss(estimate, target / 2, reachable)
+            losses["choice"] = losses["choice"] + (0.6 if name == "coarse" else 0.1) * _choice_loss(
+                estimate, target / 2, reachable
+            )
             right = F.avg_pool2d((error.detach() < 1).float(), 2)
             doubt = F.binary_cross_entropy_with_logits(estimate.certainty, right, reduction="none")
             losses["certainty"] = losses["certainty"] + 0.2 * masked_mean(doubt, seen[..., ::2, ::2])
@@ -69,7 +78,8 @@ def _reduced(truth: Tensor, stride: int) -> Tensor:
 def _choice_loss(estimate: Estimate, target: Tensor, mask: Tensor) -> Tensor:
     """Cross-entropy against the candidates that bracket the truth, at two pixels of each cell."""
     votes = sum(
-        (1 - (estimate.candidates.detach() - target[..., corner::2, corner::2]).abs()).clamp(min=0) * mask[..., corner::2, corner::2]
+        (1 - (estimate.candidates.detach() - target[..., corner::2, corner::2]).abs()).clamp(min=0)
+        * mask[..., corner::2, corner::2]
         for corner in (0, 1)
     )
     assert isinstance(votes, Tensor)

@@ -57,7 +57,9 @@ def train(task: Task, recipe: Recipe, folder: Path, workers: int = 0) -> Path:
 
     steps = range(start, recipe.steps)
     batches = DataLoader(Batches(task, recipe, accelerator.process_index), None, sampler=steps, num_workers=workers)
-    progress = tqdm(batches, "training", recipe.steps, initial=start, mininterval=5, disable=not accelerator.is_main_process)
+    progress = tqdm(
+        batches, "training", recipe.steps, initial=start, mininterval=5, disable=not accelerator.is_main_process
+    )
     curves = SummaryWriter(folder, purge_step=start) if accelerator.is_main_process else None
     recent: dict[str, list[float]] = defaultdict(list)
     for step, batch in enumerate(progress, start):
@@ -84,7 +86,10 @@ def train(task: Task, recipe: Recipe, folder: Path, workers: int = 0) -> Path:
             for name, mean in means.items():
                 curves.add_scalar(f"loss/{name}", mean, step + 1)
         if (step + 1) % recipe.save_every == 0 or step + 1 == recipe.steps:
-            weights = {name: tensor.to(task.stored_type) if tensor.is_floating_point() else tensor for name, tensor in network.state_dict().items()}
+            weights = {
+                name: tensor.to(task.stored_type) if tensor.is_floating_point() else tensor
+                for name, tensor in network.state_dict().items()
+            }
             write_checkpoint(weights_path, weights, description)
             write_checkpoint(state_path, _state(network, optimisers, step + 1), description)
     if curves is not None:
@@ -96,7 +101,9 @@ def train(task: Task, recipe: Recipe, folder: Path, workers: int = 0) -> Path:
 def _channels_last(network: nn.Module) -> nn.Module:
     for weight in network.parameters():
         if weight.ndim in (4, 5):
-            weight.data = weight.data.contiguous(memory_format=torch.channels_last if weight.ndim == 4 else torch.channels_last_3d)
+            weight.data = weight.data.contiguous(
+                memory_format=torch.channels_last if weight.ndim == 4 else torch.channels_last_3d
+            )
     return network
 
 
@@ -113,7 +120,8 @@ def _restore(path: Path, network: nn.Module, optimisers: list[torch.optim.Optimi
     step, earlier = int(state.pop("step")), Recipe(**description.recipe)
     schedule = {"phases", "decay_steps", "save_every"}
     same_so_far = step <= recipe.steps and all(
-        earlier.rate_at(done) == recipe.rate_at(done) and earlier.phase_at(done).model_dump(exclude={"steps"}) == recipe.phase_at(done).model_dump(exclude={"steps"})
+        earlier.rate_at(done) == recipe.rate_at(done)
+        and earlier.phase_at(done).model_dump(exclude={"steps"}) == recipe.phase_at(done).model_dump(exclude={"steps"})
         for done in range(step)
     )
     if not same_so_far or earlier.model_dump(exclude=schedule) != recipe.model_dump(exclude=schedule):
@@ -125,6 +133,10 @@ def _restore(path: Path, network: nn.Module, optimisers: list[torch.optim.Optimi
     network.load_state_dict(groups["network"])
     for number, optimiser in enumerate(optimisers):
         saved = optimiser.state_dict()
-        saved["state"] = {int(owner.partition("/")[2]): tensors for owner, tensors in groups.items() if owner.startswith(f"optimiser{number}/")}
+        saved["state"] = {
+            int(owner.partition("/")[2]): tensors
+            for owner, tensors in groups.items()
+            if owner.startswith(f"optimiser{number}/")
+        }
         optimiser.load_state_dict(saved)
     return step

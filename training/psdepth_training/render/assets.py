@@ -19,8 +19,8 @@ MIP_LEVELS = TEXTURE_SIZE.bit_length()
 
 
 class Assets:
-    def __init__(self, furniture_folder: Path = DEBIAN_FOLDER) -> None:
-        self.models = load_furniture(furniture_folder)
+    def __init__(self, furniture_folder: Path | None = None) -> None:
+        self.models = load_furniture(furniture_folder or DEBIAN_FOLDER)
         self._matches: dict[str, list[Model]] = {}
         self._generated = len(GENERATORS) * TEXTURES_PER_KIND
         counts = [len(model.mesh["pictures"]) for model in self.models]
@@ -56,7 +56,11 @@ class Assets:
         ]
         pictures += [picture for model in self.models for picture in model.mesh["pictures"]]
         sides = [TEXTURE_SIZE >> level for level in range(MIP_LEVELS)]
-        return np.array([
-            np.concatenate([cv2.resize(picture, (side, side), interpolation=cv2.INTER_AREA).reshape(-1, 4) for side in sides])
-            for picture in pictures
-        ])
+        return np.array(
+            [
+                np.concatenate(
+                    [cv2.resize(picture, (side, side), interpolation=cv2.INTER_AREA).reshape(-1, 4) for side in sides]
+                )
+                for picture in pictures
+            ]
+        )

@@ -1,23 +1,32 @@
 """Renders a data set into a folder. A stopped run continues where it was."""
 
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
+from numpy.random import Generator
 from tqdm import tqdm
 
+from ..samples import PanoSample, StereoSample
 from .assets import Assets
-from .samples import panoramas, stereo_pairs
+from .samples import VIEWS_PER_SCENE, panoramas, stereo_pairs
 
-SAMPLERS = {"stereo": stereo_pairs, "pano": panoramas}
+SAMPLERS: dict[str, Callable[[Assets, Generator], Iterator[StereoSample | PanoSample]]] = {
+    "stereo": stereo_pairs,
+    "pano": panoramas,
+}
 
 
-def render_folder(assets: Assets, sensor: str, folder: Path, scenes: range, seed: int) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    for scene in tqdm(scenes, f"rendering {sensor}", unit="scene", mininterval=2):
-        name = f"{seed}-{scene:06}"
-        done = folder / f".{name}.done"
-        if not done.exists():
+def render_folder(sensor: str, folder: Path, scenes: int, seed: int, furniture: Path | None = None) -> list[Path]:
+    """Returns the samples' folders."""
+    names = [f"{seed}-{scene:06}" for scene in range(scenes)]
+    missing = [scene for scene, name in enumerate(names) if not (folder / f".{name}.done").exists()]
+    if missing:
+        assets = Assets(furniture)
+        folder.mkdir(parents=True, exist_ok=True)
+        for scene in tqdm(missing, f"rendering {sensor}", unit="scene", mininterval=2):
             rng = np.random.default_rng([seed, scene, list(SAMPLERS).index(sensor)])
             for view, sample in enumerate(SAMPLERS[sensor](assets, rng)):
-                sample.save(folder / f"{name}-{view}")
-            done.touch()
+                sample.save(folder / f"{names[scene]}-{view}")
+            (folder / f".{names[scene]}.done").touch()
+    return [path for name in names for view in range(VIEWS_PER_SCENE) if (path := folder / f"{name}-{view}").is_dir()]

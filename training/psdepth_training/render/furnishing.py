@@ -16,14 +16,25 @@ TABLE = r"(living room|office)/.*(table|desk)"
 STORAGE = r"bookcase|shelves|wardrobe|cupboard|dresser|chest|television cabinet|tv stand|filing|dressing table|locker"
 PLANT = r"living room/.*(plant|ficus|yucca|bamboo|spathi|cactus)"
 BED = r"bedroom/(.* )?(bed|futon)$"
-SMALL = r"lamp$|vase|plant|flowers|laptop|imac|/tv|book$|bottle|bowl|coffee m|microwave|phone|teddy|box|clock|teapot|printer"
-ODDMENT = r"characters/(fe)?male|miscellaneous/.*(box|ladder|suitcase|crate|barrel|bin|speaker|bike|pallet|table$)|dustbin"
+SMALL = (
+    r"lamp$|vase|plant|flowers|laptop|imac|/tv|book$|bottle"
+    r"|bowl|coffee m|microwave|phone|teddy|box|clock|teapot|printer"
+)
+ODDMENT = (
+    r"characters/(fe)?male|miscellaneous/.*(box|ladder|suitcase|crate|barrel|bin|speaker|bike|pallet|table$)|dustbin"
+)
 
 # What stands against the walls, and what stands in the open.
 ROOM_KINDS = (
-    ([SOFA, SOFA, STORAGE, CHAIR, TABLE, PLANT, "fireplace|piano|radiator", "cabinets", "shelves"], [SOFA, TABLE, TABLE, CHAIR, CHAIR, ODDMENT]),
+    (
+        [SOFA, SOFA, STORAGE, CHAIR, TABLE, PLANT, "fireplace|piano|radiator", "cabinets", "shelves"],
+        [SOFA, TABLE, TABLE, CHAIR, CHAIR, ODDMENT],
+    ),
     ([BED, BED, "bedside", STORAGE, TABLE, CHAIR, "cabinets", "bed"], [CHAIR, TABLE, ODDMENT]),
-    (["cabinets", "cabinets", "fridge|refrigerator|stove|washing|kitchen/.*cabinet", STORAGE], [TABLE, "kitchen/island$", CHAIR]),
+    (
+        ["cabinets", "cabinets", "fridge|refrigerator|stove|washing|kitchen/.*cabinet", STORAGE],
+        [TABLE, "kitchen/island$", CHAIR],
+    ),
     ([TABLE, TABLE, STORAGE, "shelves", "shelves", PLANT, ODDMENT], [TABLE, TABLE, CHAIR, ODDMENT, STORAGE]),
     (["bathroom/.*(bath$|bathtub|vanity|toilets|stall|washbasin)", "cabinets", STORAGE], [ODDMENT]),
 )
@@ -50,7 +61,11 @@ class Room:
         reach = np.abs(about_z(yaw))[:2, :2] @ size[:2] / 2
         low, high = base[:2] - reach, base[:2] + reach
         in_use = self.footprints + [(spot[:2] - 0.3, spot[:2] + 0.3) for spot in self.scene.spots]
-        if (low < self.low - 0.01).any() or (high > self.high + 0.01).any() or any((low < b).all() and (high > a).all() for a, b in in_use):
+        if (
+            (low < self.low - 0.01).any()
+            or (high > self.high + 0.01).any()
+            or any((low < b).all() and (high > a).all() for a, b in in_use)
+        ):
             return False
         self.footprints.append((low + 0.05, high - 0.05))
         return True
@@ -66,7 +81,11 @@ def furnish(room: Room, density: float) -> None:
             continue
         model = scene.assets.model(rng, pattern)
         along = rng.uniform(0, wall.length)
-        if not any(o.bottom < model.size[2] - 0.3 and abs(along - (o.start + o.end) / 2) < (o.end - o.start + model.size[0]) / 2 for o in wall.openings):
+        if not any(
+            o.bottom < model.size[2] - 0.3
+            and abs(along - (o.start + o.end) / 2) < (o.end - o.start + model.size[0]) / 2
+            for o in wall.openings
+        ):
             yaw = np.arctan2(wall.inward[1], wall.inward[0]) + np.pi / 2
             _stand(room, model, wall.point(along, model.size[1] * 0.55 + 0.02, 0), yaw)
     for _ in range(min(int(density * room.area / 2.2), 24)):
@@ -99,7 +118,9 @@ def _litter(scene: Scene, centre: np.ndarray, size: np.ndarray, yaw: float) -> N
         thing = scene.assets.model(scene.rng, SMALL)
         if thing.size.max() < 1.1:
             offset = about_z(yaw) @ (size * [0.35, 0.3, 0] * scene.rng.uniform(-1, 1, 3))
-            scene.place(thing, centre + offset, about_z(yaw + scene.rng.normal(0, 0.3)), glow=3 * ("lamp" in thing.label))
+            scene.place(
+                thing, centre + offset, about_z(yaw + scene.rng.normal(0, 0.3)), glow=3 * ("lamp" in thing.label)
+            )
 
 
 def _claim_by_wall(room: Room, wall: Wall, width: float, depth: float, height: float) -> Opening | None:
@@ -117,7 +138,10 @@ def _cabinets(room: Room, wall: Wall) -> None:
     if area is None:
         return
     front = scene.textured("wood", 1) if rng.random() < 0.55 else scene.paint(neutral(rng, 0.2), gloss=0.05)
-    dark, edges = scene.paint(neutral(rng, 0.1) * 0.5), np.linspace(area.start, area.end, int((area.end - area.start) / 0.5) + 2)
+    dark, edges = (
+        scene.paint(neutral(rng, 0.1) * 0.5),
+        np.linspace(area.start, area.end, int((area.end - area.start) / 0.5) + 2),
+    )
     tiers = [(0.08, area.top, depth)]
     if height == 0.9 and rng.random() < 0.6:
         tiers.append((1.45, 2.25, 0.33))
@@ -126,10 +150,17 @@ def _cabinets(room: Room, wall: Wall) -> None:
         wall.slab(area.start + 0.02, area.end - 0.02, bottom, top - 0.02, reach - 0.025, dark)
         for start, end in pairwise(edges):
             wall.slab(start + 0.006, end - 0.006, bottom, top - 0.02, 0.02, front, reach - 0.03)
-            wall.slab(start + 0.04, start + 0.055, (bottom + top) / 2, (bottom + top) / 2 + 0.12, 0.03, dark, reach - 0.01)
+            wall.slab(
+                start + 0.04, start + 0.055, (bottom + top) / 2, (bottom + top) / 2 + 0.12, 0.03, dark, reach - 0.01
+            )
     if height < 1:
-        wall.slab(area.start, area.end, height, height + 0.03, depth, scene.textured("plaster wood carpet", 0.7, gloss=0.1))
-        centre, yaw = wall.point((area.start + area.end) / 2, depth / 2, height + 0.03), np.arctan2(wall.along[1], wall.along[0])
+        wall.slab(
+            area.start, area.end, height, height + 0.03, depth, scene.textured("plaster wood carpet", 0.7, gloss=0.1)
+        )
+        centre, yaw = (
+            wall.point((area.start + area.end) / 2, depth / 2, height + 0.03),
+            np.arctan2(wall.along[1], wall.along[0]),
+        )
         _litter(scene, centre, np.array([area.end - area.start, depth, 0]), yaw)
 
 
@@ -145,7 +176,14 @@ def _shelves(room: Room, wall: Wall) -> None:
         wall.slab(area.start, area.end, level, level + 0.025, depth, board)
         for start, end in pairwise(np.sort(rng.uniform(area.start, area.end, 12))):
             if rng.random() < 0.6:
-                wall.slab(start, end, level, level + rng.uniform(0.1, 0.28), depth * rng.uniform(0.5, 0.95), rng.choice(covers))
+                wall.slab(
+                    start,
+                    end,
+                    level,
+                    level + rng.uniform(0.1, 0.28),
+                    depth * rng.uniform(0.5, 0.95),
+                    rng.choice(covers),
+                )
 
 
 def _bed(room: Room, wall: Wall) -> None:

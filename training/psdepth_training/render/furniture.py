@@ -36,7 +36,7 @@ class Model:
         return dict(np.load(self.path))
 
 
-def load_furniture(folder: Path = DEBIAN_FOLDER) -> list[Model]:
+def load_furniture(folder: Path) -> list[Model]:
     """List the models in a folder of .sh3f libraries. Each is converted once, and cached."""
     libraries = sorted(folder.glob("*.sh3f"))
     if not libraries:
@@ -92,7 +92,9 @@ def _convert(archive: zipfile.ZipFile, member: str, entry: dict[str, str], size:
         arrays["colour"].append(np.array([getattr(material, "diffuse", [180] * 3)[:3]]) / 255)
         arrays["picture"].append(np.array([len(pictures) - 1 if textured else -1]))
     joined = {name: np.concatenate(pieces) for name, pieces in arrays.items()}
-    compact = {name: array.astype(np.float32 if array.dtype.kind == "f" else np.int32) for name, array in joined.items()}
+    compact = {
+        name: array.astype(np.float32 if array.dtype.kind == "f" else np.int32) for name, array in joined.items()
+    }
     return compact | {"pictures": np.array(pictures, np.uint8).reshape(-1, TEXTURE_SIZE, TEXTURE_SIZE, 4)}
 
 

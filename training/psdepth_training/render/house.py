@@ -38,7 +38,9 @@ def build_house(assets: Assets, rng: Generator, cameras: int, empty_share: float
         height=rng.uniform(2.8, 7) if hall else 2.3 + min(rng.gamma(1.6, 0.3), 2.6),
         wall=_wall_material(scene),
         floor=_floor_material(scene),
-        ceiling=scene.paint(neutral(rng, 0.75)) if rng.random() < 0.75 else scene.textured("tiles tiles planks plaster wallpaper", 2.4),
+        ceiling=scene.paint(neutral(rng, 0.75))
+        if rng.random() < 0.75
+        else scene.textured("tiles tiles planks plaster wallpaper", 2.4),
         trim=trim,
         door=trim if rng.random() < 0.7 else scene.textured("wood", 1),
         daylight=2 ** rng.uniform(-0.5, 2.5),
@@ -58,7 +60,9 @@ def build_house(assets: Assets, rng: Generator, cameras: int, empty_share: float
     visited = rng.choice(len(rooms), cameras, p=weights / weights.sum())
     scene.spots = [rooms[index].random_point(rng.uniform(0.4, 1.8)) for index in visited]
     for spot, index in zip(scene.spots, visited, strict=True):
-        scene.sightlines.append(max((rooms[index].random_point(0.1) - spot for _ in range(6)), key=lambda line: line @ line))
+        scene.sightlines.append(
+            max((rooms[index].random_point(0.1) - spot for _ in range(6)), key=lambda line: line @ line)
+        )
     for index, room in enumerate(rooms):
         _fit_out(room, style)
         if not style.empty:
@@ -80,7 +84,9 @@ def _floor_material(scene: Scene) -> int:
     return scene.textured("planks planks planks tiles tiles plaster", 2.2, gloss=max(scene.rng.uniform(-0.1, 0.2), 0))
 
 
-def _partition(rng: Generator, low: np.ndarray, high: np.ndarray, largest: float) -> list[tuple[np.ndarray, np.ndarray]]:
+def _partition(
+    rng: Generator, low: np.ndarray, high: np.ndarray, largest: float
+) -> list[tuple[np.ndarray, np.ndarray]]:
     size = high - low
     axis = int(np.argmax(size * rng.uniform(0.6, 1.4, 2)))
     if size.prod() < largest * rng.uniform(0.5, 1.3) or size[axis] < 3.2:
@@ -105,7 +111,19 @@ def _room(scene: Scene, style: Style, low: np.ndarray, high: np.ndarray, house_s
             origin[axis] = edge[axis]
             material = paint if rng.random() < 0.9 else _wall_material(scene)
             length = (inner_high - inner_low)[1 - axis]
-            walls.append(Wall(scene, origin, np.eye(3)[1 - axis], sign * np.eye(3)[axis], length, style.height, material, style.trim, exterior))
+            walls.append(
+                Wall(
+                    scene,
+                    origin,
+                    np.eye(3)[1 - axis],
+                    sign * np.eye(3)[axis],
+                    length,
+                    style.height,
+                    material,
+                    style.trim,
+                    exterior,
+                )
+            )
     return Room(scene, inner_low, inner_high, walls)
 
 
@@ -120,9 +138,19 @@ def _connect(first: Room, second: Room, style: Style) -> None:
         if kind == "none":
             continue
         span = end - start
-        width = span if kind == "open" else min(rng.uniform(0.72, 0.95), span - 0.1) if kind == "door" else rng.uniform(0.4, 0.9) * span
+        width = (
+            span
+            if kind == "open"
+            else min(rng.uniform(0.72, 0.95), span - 0.1)
+            if kind == "door"
+            else rng.uniform(0.4, 0.9) * span
+        )
         start += rng.uniform(0, span - width)
-        top = rng.uniform(2, 2.15) if kind == "door" else style.height - rng.choice([0, rng.uniform(0.15, 0.2 * style.height)])
+        top = (
+            rng.uniform(2, 2.15)
+            if kind == "door"
+            else style.height - rng.choice([0, rng.uniform(0.15, 0.2 * style.height)])
+        )
         faces = first.walls[2 * axis + 1], second.walls[2 * axis]
         for wall in faces:
             offset = wall.origin[1 - axis]
@@ -132,7 +160,11 @@ def _connect(first: Room, second: Room, style: Style) -> None:
         if kind == "door" and rng.random() < 0.65:
             wall, swing = faces[rng.integers(2)], rng.uniform(1.2, 2.6)
             leaf = np.cos(swing) * wall.along + np.sin(swing) * wall.inward
-            scene.block(wall.point(wall.openings[-1].start, 0.02, 0.01), [width * leaf, 0.04 * np.cross(leaf, UP), top * UP], style.door)
+            scene.block(
+                wall.point(wall.openings[-1].start, 0.02, 0.01),
+                [width * leaf, 0.04 * np.cross(leaf, UP), top * UP],
+                style.door,
+            )
 
 
 def _fit_out(room: Room, style: Style) -> None:
@@ -146,7 +178,9 @@ def _fit_out(room: Room, style: Style) -> None:
             wall.add_closed_door(style.door)
         if rng.random() < 0.25 and (pier := wall.reserve(rng.uniform(0.3, 2), 0, height - 0.01)):
             depth, yaw = rng.uniform(0.12, 0.8), np.arctan2(wall.along[1], wall.along[0])
-            if room.claim(wall.point((pier.start + pier.end) / 2, depth / 2, 0), np.array([pier.end - pier.start, depth]), yaw):
+            if room.claim(
+                wall.point((pier.start + pier.end) / 2, depth / 2, 0), np.array([pier.end - pier.start, depth]), yaw
+            ):
                 wall.slab(pier.start, pier.end, 0, height, depth, wall.material)
                 wall.slab(pier.start - 0.012, pier.end + 0.012, 0, 0.08, depth + 0.012, style.trim)
     if rng.random() < 0.12:  # a wall across a corner
@@ -163,10 +197,23 @@ def _fit_out(room: Room, style: Style) -> None:
         position, lit = room.random_point(rng.uniform(1, 3)) + height * UP, rng.random() < 0.75
         glow = rng.uniform(2, 8) * lit
         if rng.random() < 0.5:
-            model = scene.assets.model(rng, "pendant|chandelier|ceiling (lamp|fan)|hanging light|fluorescent|track lights")
-            scene.place(model, position - min(model.size[2], height - 2) * UP, about_z(rng.integers(4) * np.pi / 2), 0, glow * (rng.random() < 0.4))
+            model = scene.assets.model(
+                rng, "pendant|chandelier|ceiling (lamp|fan)|hanging light|fluorescent|track lights"
+            )
+            scene.place(
+                model,
+                position - min(model.size[2], height - 2) * UP,
+                about_z(rng.integers(4) * np.pi / 2),
+                0,
+                glow * (rng.random() < 0.4),
+            )
         else:
-            scene.column(position, rng.uniform(0.08, 0.28), -rng.uniform(0.02, 0.12) * UP, scene.paint(style.lamp_colour**0.5 * 0.9, glow=glow))
+            scene.column(
+                position,
+                rng.uniform(0.08, 0.28),
+                -rng.uniform(0.02, 0.12) * UP,
+                scene.paint(style.lamp_colour**0.5 * 0.9, glow=glow),
+            )
         if lit:
             power = style.lamp_colour * rng.uniform(0.3, 2.5) * (height / 2.5) ** 2
             scene.lamps.append(Lamp(position - rng.uniform(0.3, 0.7) * UP, power, -rng.uniform(0, 0.7) * UP, 0.15))
@@ -186,9 +233,18 @@ def _ceiling_work(room: Room, style: Style) -> None:
             wall.slab(along, along + 0.15, height - drop, height, span, material)
     elif kind < 0.5 and height > 3:  # a sloping roof
         eaves = rng.uniform(2.3, height - 0.4)
-        scene.quad(wall.point(0, 0, eaves), wall.length * wall.along, span * rng.uniform(0.4, 1) * wall.inward + (height - eaves) * UP, style.ceiling)
+        scene.quad(
+            wall.point(0, 0, eaves),
+            wall.length * wall.along,
+            span * rng.uniform(0.4, 1) * wall.inward + (height - eaves) * UP,
+            style.ceiling,
+        )
     if rng.random() < 0.3:  # downlights or light panels
-        lamp, side, pitch = scene.paint(np.ones(3), glow=rng.uniform(1, 8)), rng.choice([0.05, 0.05, 0.33]), rng.uniform(1.3, 2.8)
+        lamp, side, pitch = (
+            scene.paint(np.ones(3), glow=rng.uniform(1, 8)),
+            rng.choice([0.05, 0.05, 0.33]),
+            rng.uniform(1.3, 2.8),
+        )
         for x in np.arange(room.low[0] + 0.7, room.high[0] - 0.4, pitch):
             for y in np.arange(room.low[1] + 0.7, room.high[1] - 0.4, pitch):
                 scene.box([x, y, height - 0.01], [2 * side, 2 * side, 0.01], 0, lamp)

@@ -7,7 +7,9 @@ from .assets import MIP_LEVELS
 from .scene import Material
 from .textures import TEXTURE_SIZE
 
-TEXTURE, TILE, GRAIN_TEXTURE, GRAIN, CUT_OUT = map(Material._fields.index, ("texture", "tile", "grain_texture", "grain", "cut_out"))
+TEXTURE, TILE, GRAIN_TEXTURE, GRAIN, CUT_OUT = map(
+    Material._fields.index, ("texture", "tile", "grain_texture", "grain", "cut_out")
+)
 GRAIN_TILE = 0.6
 CACHE_SLOTS = 1 << 18
 
@@ -54,9 +56,18 @@ def _sample(atlas: np.ndarray, texture: int, u: float, v: float, footprint: floa
 
 @kernel
 def surfaces(
-    corners: np.ndarray, corner_normals: np.ndarray, uv: np.ndarray, triangle_material: np.ndarray,
-    materials: np.ndarray, atlas: np.ndarray, triangles: np.ndarray, weight1: np.ndarray, weight2: np.ndarray,
-    points: np.ndarray, rays: np.ndarray, spread: np.ndarray,
+    corners: np.ndarray,
+    corner_normals: np.ndarray,
+    uv: np.ndarray,
+    triangle_material: np.ndarray,
+    materials: np.ndarray,
+    atlas: np.ndarray,
+    triangles: np.ndarray,
+    weight1: np.ndarray,
+    weight2: np.ndarray,
+    points: np.ndarray,
+    rays: np.ndarray,
+    spread: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Linear albedo, opacity, and true and smoothed normals at each hit. `spread` is a ray's width in metres."""
     albedo, opacity = np.zeros_like(points), np.ones(len(points), np.float32)
@@ -72,17 +83,25 @@ def surfaces(
         w1, w2 = weight1[hit], weight2[hit]
         for axis in range(3):
             true_normals[hit, axis] = normal[axis] / (area if facing < 0 else -area)
-            n0, n1, n2 = corner_normals[triangle, 0, axis], corner_normals[triangle, 1, axis], corner_normals[triangle, 2, axis]
+            n0, n1, n2 = (
+                corner_normals[triangle, 0, axis],
+                corner_normals[triangle, 1, axis],
+                corner_normals[triangle, 2, axis],
+            )
             smooth_normals[hit, axis] = n0 + w1 * (n1 - n0) + w2 * (n2 - n0)
         smooth = _row(smooth_normals, hit)
         length = np.sqrt(_dot(smooth, smooth)) + 1e-20
         agreement = _dot(smooth, _row(true_normals, hit)) / length
         for axis in range(3):
             creased = abs(agreement) < 0.85
-            smooth_normals[hit, axis] = true_normals[hit, axis] if creased else smooth[axis] / length * np.sign(agreement)
+            smooth_normals[hit, axis] = (
+                true_normals[hit, axis] if creased else smooth[axis] / length * np.sign(agreement)
+            )
 
         x, y, z = _row(points, hit)
-        flat_u, flat_v = (x, y) if abs(normal[2]) > 0.7 * area else (y, -z) if abs(normal[0]) > abs(normal[1]) else (x, -z)
+        flat_u, flat_v = (
+            (x, y) if abs(normal[2]) > 0.7 * area else (y, -z) if abs(normal[0]) > abs(normal[1]) else (x, -z)
+        )
         footprint = spread[hit] / np.sqrt(np.sqrt(max(abs(facing), 0.02)))
         index = triangle_material[triangle]
         texture, tile = int(materials[index, TEXTURE]), materials[index, TILE]
@@ -91,13 +110,24 @@ def surfaces(
             texel = _sample(atlas, texture, flat_u / tile, flat_v / tile, footprint / tile)
         elif texture >= 0:
             u0, v0 = uv[triangle, 0, 0], uv[triangle, 0, 1]
-            u1, v1, u2, v2 = uv[triangle, 1, 0] - u0, uv[triangle, 1, 1] - v0, uv[triangle, 2, 0] - u0, uv[triangle, 2, 1] - v0
+            u1, v1, u2, v2 = (
+                uv[triangle, 1, 0] - u0,
+                uv[triangle, 1, 1] - v0,
+                uv[triangle, 2, 0] - u0,
+                uv[triangle, 2, 1] - v0,
+            )
             density = np.sqrt(abs(u1 * v2 - u2 * v1) / area)
             texel = _sample(atlas, texture, u0 + w1 * u1 + w2 * u2, v0 + w1 * v1 + w2 * v2, footprint * density)
             opacity[hit] = texel[3] if materials[index, CUT_OUT] else 1
         grain = 1.0
         if materials[index, GRAIN] > 0.01:
-            speck = _sample(atlas, int(materials[index, GRAIN_TEXTURE]), flat_u / GRAIN_TILE, flat_v / GRAIN_TILE, footprint / GRAIN_TILE)
+            speck = _sample(
+                atlas,
+                int(materials[index, GRAIN_TEXTURE]),
+                flat_u / GRAIN_TILE,
+                flat_v / GRAIN_TILE,
+                footprint / GRAIN_TILE,
+            )
             grain += materials[index, GRAIN] * (2 * speck[0] - 1)
         for channel in range(3):
             albedo[hit, channel] = (texel[channel] * materials[index, channel] * grain) ** 2 + 0.008
@@ -110,7 +140,11 @@ def lamp_light(points: np.ndarray, normals: np.ndarray, lamps: np.ndarray, visib
     light = np.zeros_like(points)
     for hit in range(len(points)):
         for lamp in range(len(lamps)):
-            towards = (float(lamps[lamp, 0] - points[hit, 0]), float(lamps[lamp, 1] - points[hit, 1]), float(lamps[lamp, 2] - points[hit, 2]))
+            towards = (
+                float(lamps[lamp, 0] - points[hit, 0]),
+                float(lamps[lamp, 1] - points[hit, 1]),
+                float(lamps[lamp, 2] - points[hit, 2]),
+            )
             distance = np.sqrt(_dot(towards, towards)) + 1e-6
             axis = (float(lamps[lamp, 6]), float(lamps[lamp, 7]), float(lamps[lamp, 8]))
             lobe = max(1 - _dot(axis, axis) - _dot(towards, axis) / distance, 0.0)
@@ -121,7 +155,9 @@ def lamp_light(points: np.ndarray, normals: np.ndarray, lamps: np.ndarray, visib
 
 
 @kernel
-def exchange(keys: np.ndarray, sums: np.ndarray, cells: np.ndarray, normals: np.ndarray, values: np.ndarray, store: bool) -> None:
+def exchange(
+    keys: np.ndarray, sums: np.ndarray, cells: np.ndarray, normals: np.ndarray, values: np.ndarray, store: bool
+) -> None:
     """Spread `values` trilinearly into a hashed grid, kept apart by the way a surface faces, or read them back."""
     for hit in range(len(cells)):
         nx, ny, nz = _row(normals, hit)

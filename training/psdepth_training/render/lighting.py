@@ -39,8 +39,13 @@ class Lighting:
         samples[:, 1:4] = self._bounced(points, normals)
         for index, lamp in enumerate(self._lamps):
             towards = lamp[:3] + lamp[9] * rng.uniform(-1, 1, points.shape) - points
-            samples[:, 4 + index] = tracer.reaches(points, unit(towards), np.linalg.norm(towards, axis=1) - lamp[9] - 0.2)
-        self._grid = np.zeros(kernels.CACHE_SLOTS, np.int64), np.zeros((kernels.CACHE_SLOTS, samples.shape[1]), np.float32)
+            samples[:, 4 + index] = tracer.reaches(
+                points, unit(towards), np.linalg.norm(towards, axis=1) - lamp[9] - 0.2
+            )
+        self._grid = (
+            np.zeros(kernels.CACHE_SLOTS, np.int64),
+            np.zeros((kernels.CACHE_SLOTS, samples.shape[1]), np.float32),
+        )
         kernels.exchange(*self._grid, self._cells(points), normals, samples, True)
         self._prior = 0.01 * samples.sum(0) / max(len(samples), 1) + 1e-9
 
@@ -64,7 +69,9 @@ class Lighting:
         if len(shiny):
             normals, gloss = hits.smooth_normals[shiny], hits.gloss[shiny, None]
             cosine = -np.einsum("ij,ij->i", rays[shiny], normals)[:, None]
-            mirrored = unit(rays[shiny] + 2 * cosine * normals + 0.005 * (1 - gloss) * scene.rng.uniform(-1, 1, normals.shape))
+            mirrored = unit(
+                rays[shiny] + 2 * cosine * normals + 0.005 * (1 - gloss) * scene.rng.uniform(-1, 1, normals.shape)
+            )
             weight = np.minimum(gloss * (0.4 + 3 * (1 - cosine.clip(0, 1)) ** 3), np.maximum(gloss, 0.5))
             weight[gloss > 0.5] = 0.9
             seen = self._glance(hits.points[shiny] + LIFT * hits.normals[shiny], mirrored)[0]
@@ -101,7 +108,11 @@ class Lighting:
         clear = scene.zenith_colour + (scene.horizon_colour - scene.zenith_colour) * (1 - height) ** 4
         overhead = rays[:, :2] / (height + 0.15) + 50 * scene.sun_direction[:2]
         billows = sum(
-            np.sin(overhead @ [np.cos(2.4 * octave), np.sin(2.4 * octave)] * 1.5**octave + 1.5 * np.sin(overhead[:, octave % 2] * 1.4**octave)) / 1.3**octave
+            np.sin(
+                overhead @ [np.cos(2.4 * octave), np.sin(2.4 * octave)] * 1.5**octave
+                + 1.5 * np.sin(overhead[:, octave % 2] * 1.4**octave)
+            )
+            / 1.3**octave
             for octave in range(1, 8)
         )
         cloud = np.clip(billows + 4 * scene.cloud_cover - 2, 0, 1)[:, None]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
-from depth_core.cameras import Equirectangular, Pinhole, pixel_rays
+from depth_core.cameras import OPTICAL_TO_BODY, Equirectangular, Pinhole, pixel_rays
 
 from ..samples import PanoSample, StereoSample
 from .assets import Assets
@@ -17,7 +17,7 @@ from .scene import UP, Scene
 from .street import build_street
 from .tracer import Tracer
 from .truth import exact_planes
-from .views import OPTICAL_TO_BODY, photograph_pair, photograph_panorama
+from .views import photograph_pair, photograph_panorama
 
 VIEWS_PER_SCENE = 4
 PAIR_SIZE = (640, 384)
@@ -30,13 +30,19 @@ def panoramas(assets: Assets, rng: Generator) -> Iterator[PanoSample]:
     tracer = Tracer(scene)
     camera = Equirectangular(PANORAMA_WIDTH, PANORAMA_WIDTH // 2)
     for spot in scene.spots:
-        height = np.clip(rng.normal(1.48, 0.15), 1, 2) if rng.random() < 0.72 else rng.uniform(0.25, min(2.5, scene.headroom - 0.45))
+        height = (
+            np.clip(rng.normal(1.48, 0.15), 1, 2)
+            if rng.random() < 0.72
+            else rng.uniform(0.25, min(2.5, scene.headroom - 0.45))
+        )
         tilt = rng.normal(0, 1.5 if rng.random() < 0.25 else 0.2, 2).clip(-3, 3)
         orientation = Rotation.from_euler("ZYX", [rng.uniform(0, 360), *tilt], degrees=True).as_matrix()
         view = photograph_panorama(tracer, PANORAMA_WIDTH * 3 // 2, orientation, spot + height * UP)
         if np.quantile(view.distance, 0.1, method="lower") < min(0.35, 0.9 * height):  # inside or against something
             continue
-        hits = tracer.cast(spot + height * UP, pixel_rays(camera).reshape(-1, 3) @ orientation.T, 2 * np.pi / camera.width)
+        hits = tracer.cast(
+            spot + height * UP, pixel_rays(camera).reshape(-1, 3) @ orientation.T, 2 * np.pi / camera.width
+        )
         distance = hits.distance.reshape(camera.height, camera.width)
         normals = (hits.normals @ orientation).reshape(*distance.shape, 3)
         rgb = cv2.resize(view.rgb, (camera.width, camera.height), interpolation=cv2.INTER_AREA)
@@ -71,12 +77,19 @@ def stereo_pairs(assets: Assets, rng: Generator) -> Iterator[StereoSample]:
         yield StereoSample(left.rgb, right.rgb, camera.fx * baseline / left.distance)
 
 
-def _add_floaters(scene: Scene, camera: Pinhole, orientation: np.ndarray, position: np.ndarray, farthest: float) -> None:
+def _add_floaters(
+    scene: Scene, camera: Pinhole, orientation: np.ndarray, position: np.ndarray, farthest: float
+) -> None:
     """Objects in mid-air give a matcher far more edges and occlusions than a room does."""
     rng = scene.rng
     for _ in range(rng.integers(3, 16)):
         depth = farthest * rng.uniform(0.3, 0.9)
-        centre = position + orientation @ camera.directions(np.array(rng.uniform(0, camera.width)), np.array(rng.uniform(0, camera.height))) * depth
+        centre = (
+            position
+            + orientation
+            @ camera.directions(np.array(rng.uniform(0, camera.width)), np.array(rng.uniform(0, camera.height)))
+            * depth
+        )
         size = depth * camera.width / camera.fx * 2 ** rng.uniform(-3.3, -1.3)
         turn, kind = Rotation.random(rng=rng).as_matrix(), rng.random()
         if kind < 0.6:

@@ -64,7 +64,9 @@ class Scene:
 
     def textured(self, kinds: str, tile: float = 0, *, glow: float = 0, gloss: float = 0) -> int:
         tint = self.rng.uniform(0.85, 1.05) * self.rng.uniform(0.96, 1.04, 3)
-        return self._material(tint, self.assets.texture(self.rng, kinds), tile * self.rng.uniform(0.7, 1.4), glow, gloss)
+        return self._material(
+            tint, self.assets.texture(self.rng, kinds), tile * self.rng.uniform(0.7, 1.4), glow, gloss
+        )
 
     def any_material(self) -> int:
         gloss = self.rng.uniform(0, 0.15) * (self.rng.random() < 0.25)
@@ -100,28 +102,45 @@ class Scene:
         mesh, first_picture = model.mesh, self.assets.first_picture[model.path]
         gloss = self.rng.uniform(0.05, 0.3) * model.label.startswith("vehicles")
         others = [self.any_material() for _ in range(2)]
-        materials = np.array([
-            others[part % 2] if self.rng.random() < restyle
-            else self._material(tint, -1, 0, glow, gloss) if picture < 0
-            else self._material(np.ones(3), first_picture + picture, 0, glow, 0, cut_out=True)
-            for part, (tint, picture) in enumerate(zip(mesh["colour"], mesh["picture"], strict=True))
-        ])
-        corners, normals = (mesh[name].reshape(-1, 3) @ transform.T.astype(np.float32) for name in ("corners", "normals"))
+        materials = np.array(
+            [
+                others[part % 2]
+                if self.rng.random() < restyle
+                else self._material(tint, -1, 0, glow, gloss)
+                if picture < 0
+                else self._material(np.ones(3), first_picture + picture, 0, glow, 0, cut_out=True)
+                for part, (tint, picture) in enumerate(zip(mesh["colour"], mesh["picture"], strict=True))
+            ]
+        )
+        corners, normals = (
+            mesh[name].reshape(-1, 3) @ transform.T.astype(np.float32) for name in ("corners", "normals")
+        )
         corners += np.asarray(base, np.float32)
         self._add(corners.reshape(-1, 3, 3), materials[mesh["part"]], normals.reshape(-1, 3, 3), mesh["uv"])
 
     def triangles(self) -> tuple[np.ndarray, ...]:
         """Corners, corner normals (zero where flat), texture coordinates and material of every triangle."""
         types = (np.float32, np.float32, np.float32, np.int32)
-        return tuple(np.concatenate(arrays, dtype=kind) for arrays, kind in zip(zip(*self._pieces, strict=True), types, strict=True))
+        return tuple(
+            np.concatenate(arrays, dtype=kind)
+            for arrays, kind in zip(zip(*self._pieces, strict=True), types, strict=True)
+        )
 
-    def _material(self, tint: Vector, texture: int, tile: float, glow: float, gloss: float, cut_out: bool = False) -> int:
+    def _material(
+        self, tint: Vector, texture: int, tile: float, glow: float, gloss: float, cut_out: bool = False
+    ) -> int:
         grain_texture, grain = self.assets.texture(self.rng, "detail"), 0.5 * self.rng.random() ** 3
         red, green, blue = tint
         self.materials.append(Material(red, green, blue, texture, tile, glow, gloss, grain_texture, grain, cut_out))
         return len(self.materials) - 1
 
-    def _add(self, corners: np.ndarray, material: int | np.ndarray, normals: np.ndarray | None = None, uv: np.ndarray | None = None) -> None:
+    def _add(
+        self,
+        corners: np.ndarray,
+        material: int | np.ndarray,
+        normals: np.ndarray | None = None,
+        uv: np.ndarray | None = None,
+    ) -> None:
         normals = np.zeros_like(corners) if normals is None else normals
         uv = np.zeros((len(corners), 3, 2)) if uv is None else uv
         self._pieces.append((corners, normals, uv, np.full(len(corners), material)))

@@ -10,7 +10,10 @@ from .textures import colour, neutral
 
 CAR = r"vehicles/.*(sedan|beetle|ford|seat|peugeot|renault|suv|chevrolet|van|smart|truck|bus)"
 TREE = r"exterior/.*(acacia|ficus|pine$|beech|cypress|maple|poplar|palm|blossom|bush|hedge)"
-STREET_THING = r"characters/(fe)?male|bench|trashcan|hydrant|mailbox|lamppost|street l|park light|railing|bicycle|scooter|cone|rock|fence|exterior/.*(chair|table)"
+STREET_THING = (
+    r"characters/(fe)?male|bench|trashcan|hydrant|mailbox|lamppost|street l|park light"
+    r"|railing|bicycle|scooter|cone|rock|fence|exterior/.*(chair|table)"
+)
 HALF_LENGTH = 70
 
 
@@ -27,12 +30,17 @@ def build_street(assets: Assets, rng: Generator, cameras: int) -> Scene:
         white, dash = scene.paint(neutral(rng, 0.75)), rng.uniform(1, 6)
         for y in np.arange(-half_road + 0.3, half_road, rng.uniform(2.8, 3.8)):
             for x in np.arange(-HALF_LENGTH, HALF_LENGTH, 6):
-                scene.quad([x, y, 0.002], [dash, 0, 0], [0, 0.14, 0], white)
+                scene.quad([float(x), y, 0.002], [dash, 0, 0], [0, 0.14, 0], white)
     for side in (-1, 1):
         pavement = rng.uniform(1.5, 7)
         kerb = rng.uniform(0.08, 0.18) * (built_up > 0)
         if kerb:
-            scene.box([0, side * (half_road + pavement / 2), 0], [300, pavement, kerb], 0, scene.textured("tiles bricks asphalt plaster grass", 2.5))
+            scene.box(
+                [0, side * (half_road + pavement / 2), 0],
+                [300, pavement, kerb],
+                0,
+                scene.textured("tiles bricks asphalt plaster grass", 2.5),
+            )
         _buildings(scene, side, half_road + pavement, built_up)
         _roadside(scene, side * half_road, side * pavement, kerb)
     for _ in range(rng.integers(2, 14) if built_up else rng.integers(3)):
@@ -47,7 +55,9 @@ def build_street(assets: Assets, rng: Generator, cameras: int) -> Scene:
         scene.place(tree, base, about_z(rng.uniform(0, 7)) * rng.uniform(0.7, 1.6), restyle=0)
     hills = scene.textured("grass", 60)
     for angle in rng.uniform(0, 2 * np.pi, rng.integers(12)):
-        scene.column(about_z(angle) @ [400, -150, -rng.uniform(60, 95)], 100, about_z(angle) @ [0, 300, rng.normal(0, 30)], hills)
+        scene.column(
+            about_z(angle) @ [400, -150, -rng.uniform(60, 95)], 100, about_z(angle) @ [0, 300, rng.normal(0, 30)], hills
+        )
     return scene
 
 
@@ -73,28 +83,52 @@ def _buildings(scene: Scene, side: int, setback: float, built_up: float) -> None
         width, height = rng.uniform(7, 25), rng.uniform(3.5, tallest)
         front = setback + rng.choice([0, rng.uniform(0, 8)])
         if rng.random() < built_up * 0.9:
-            face = scene.textured("facade", 12) if rng.random() < 0.7 else scene.textured("bricks plaster planks photo", 2.5)
+            face = (
+                scene.textured("facade", 12)
+                if rng.random() < 0.7
+                else scene.textured("bricks plaster planks photo", 2.5)
+            )
             scene.box([x + width / 2, side * (front + 6), 0], [width, 12, height], 0, face)
             ledge = scene.paint(neutral(rng))
             for level in np.arange(height, 2.5, -rng.choice([3, 100])):
-                scene.box([x + width / 2, side * (front + 6), level], [width + 0.1, 12 + rng.uniform(0.2, 1.2), 0.2], 0, ledge)
+                scene.box(
+                    [x + width / 2, side * (front + 6), level], [width + 0.1, 12 + rng.uniform(0.2, 1.2), 0.2], 0, ledge
+                )
             for along in rng.uniform(x + 1, x + width - 1, rng.integers(5)):
-                scene.box([along, side * front, rng.choice([0, 0.8, 2.5])], [rng.uniform(1, 3), 0.2, rng.uniform(0.7, 2.3)], 0, scene.any_material())
+                scene.box(
+                    [along, side * front, rng.choice([0, 0.8, 2.5])],
+                    [rng.uniform(1, 3), 0.2, rng.uniform(0.7, 2.3)],
+                    0,
+                    scene.any_material(),
+                )
         x += width
 
 
 def _roadside(scene: Scene, edge: float, pavement: float, kerb: float) -> None:
     rng, metal = scene.rng, scene.paint(neutral(scene.rng, 0.15))
     for _ in range(rng.integers(2, 12)):
-        base, height = np.array([rng.uniform(-45, 45), edge + pavement * rng.uniform(0.1, 0.4), kerb]), rng.choice([1, 2.6, 3, 7])
+        base, height = (
+            np.array([rng.uniform(-45, 45), edge + pavement * rng.uniform(0.1, 0.4), kerb]),
+            rng.choice([1, 2.6, 3, 7]),
+        )
         scene.column(base, rng.uniform(0.03, 0.11), height * UP, metal, 8)
         if 2 < height < 4:
-            scene.box(base + height * UP, [0.04, *rng.uniform(0.4, 1, 2)], 0, scene.textured("collage") if rng.random() < 0.6 else scene.paint(colour(rng)))
+            scene.box(
+                base + height * UP,
+                [0.04, *rng.uniform(0.4, 1, 2)],
+                0,
+                scene.textured("collage") if rng.random() < 0.6 else scene.paint(colour(rng)),
+            )
     for _ in range(rng.integers(12)):
         base = np.array([rng.uniform(-35, 35), edge + pavement * rng.uniform(0.15, 0.9), kerb])
         scene.place(scene.assets.model(rng, STREET_THING), base, about_z(rng.uniform(0, 7)), restyle=0.15)
     if rng.random() < 0.5:  # a fence, a rail or a low wall
-        start, length, height, y = rng.uniform(-50, 10), rng.uniform(15, 60), rng.uniform(0.6, 1.9), edge + pavement * rng.choice([0.1, 0.95])
+        start, length, height, y = (
+            rng.uniform(-50, 10),
+            rng.uniform(15, 60),
+            rng.uniform(0.6, 1.9),
+            edge + pavement * rng.choice([0.1, 0.95]),
+        )
         solid = rng.random() < 0.45
         material = scene.textured("bricks planks grass plaster", 2) if solid else metal
         rail = height if solid else rng.uniform(0.04, 0.3)

@@ -119,7 +119,9 @@ def facade(rng: Generator) -> np.ndarray:
     inside = np.maximum(across - rng.uniform(0.14, 0.46), down - rng.uniform(0.18, 0.38))[..., None]
     glass = _tinted(np.array([0.2, 0.24, 0.3]), 0.4 * _cells(rng, 4, 4, 0, 0)[0] + 0.2 * noise(rng, 1.3))
     wall = plaster(rng) * (1 if rng.random() < 0.6 else _timber(rng) + 0.1)
-    return np.where((inside < 0.03) & ((inside > 0) | (across[..., None] < 0.012)), neutral(rng), np.where(inside < 0, glass, wall))
+    return np.where(
+        (inside < 0.03) & ((inside > 0) | (across[..., None] < 0.012)), neutral(rng), np.where(inside < 0, glass, wall)
+    )
 
 
 def view(rng: Generator) -> np.ndarray:
@@ -136,5 +138,19 @@ def detail(rng: Generator) -> np.ndarray:
 
 GENERATORS: dict[str, Callable[[Generator], np.ndarray]] = {
     generator.__name__: generator
-    for generator in (wood, planks, tiles, bricks, carpet, plaster, asphalt, grass, collage, wallpaper, facade, view, detail)
+    for generator in (
+        wood,
+        planks,
+        tiles,
+        bricks,
+        carpet,
+        plaster,
+        asphalt,
+        grass,
+        collage,
+        wallpaper,
+        facade,
+        view,
+        detail,
+    )
 }

@@ -32,7 +32,9 @@ class Tracer:
         self.scene = scene
         self._triangles = scene.triangles()
         self._materials = np.array(scene.materials, np.float32)
-        self._glow, self._gloss = (self._materials[self._triangles[3], Material._fields.index(name)] for name in ("glow", "gloss"))
+        self._glow, self._gloss = (
+            self._materials[self._triangles[3], Material._fields.index(name)] for name in ("glow", "gloss")
+        )
         self._embree = EmbreeScene()
         TriangleMesh(self._embree, self._triangles[0])
 
@@ -45,11 +47,27 @@ class Tracer:
         struck = triangle >= 0
         distance = np.where(struck, found["tfar"], 0)
         points = origins + rays * distance[:, None]
-        appearance = kernels.surfaces(
-            *self._triangles, self._materials, self.scene.assets.atlas,
-            triangle, found["u"], found["v"], points, rays, distance * np.float32(pixel_angle),
+        albedo, opacity, normals, smooth_normals = kernels.surfaces(
+            *self._triangles,
+            self._materials,
+            self.scene.assets.atlas,
+            triangle,
+            found["u"],
+            found["v"],
+            points,
+            rays,
+            distance * np.float32(pixel_angle),
         )
-        hits = Hits(np.where(struck, distance, np.inf), points, *appearance, self._glow[triangle] * struck, self._gloss[triangle] * struck)
+        hits = Hits(
+            np.where(struck, distance, np.inf),
+            points,
+            albedo,
+            opacity,
+            normals,
+            smooth_normals,
+            self._glow[triangle] * struck,
+            self._gloss[triangle] * struck,
+        )
         holes = np.flatnonzero(hits.opacity < 0.5)
         if layers and len(holes):
             behind = self.cast(points[holes] + LIFT * rays[holes], rays[holes], 4 * pixel_angle, layers - 1)
@@ -60,5 +78,7 @@ class Tracer:
 
     def reaches(self, origins: np.ndarray, rays: np.ndarray, distance: np.ndarray | float) -> np.ndarray:
         """Whether light from `distance` along each ray arrives. Glowing things, such as windows, let it in."""
-        found = self._embree.run(np.ascontiguousarray(origins, np.float32), np.ascontiguousarray(rays, np.float32), output=1)
+        found = self._embree.run(
+            np.ascontiguousarray(origins, np.float32), np.ascontiguousarray(rays, np.float32), output=1
+        )
         return (found["primID"] < 0) | (found["tfar"] > distance) | (self._glow[found["primID"]] > 0)

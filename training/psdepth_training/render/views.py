@@ -5,12 +5,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from depth_core.cameras import Camera, Equirectangular, Pinhole, pixel_rays
+from depth_core.cameras import OPTICAL_TO_BODY, Camera, Equirectangular, Pinhole, pixel_rays
 
 from .lighting import Lighting, unit
 from .tracer import Tracer
-
-OPTICAL_TO_BODY = np.array([[0.0, 0, 1], [-1, 0, 0], [0, -1, 0]])
 
 
 @dataclass(frozen=True)
@@ -47,6 +45,8 @@ def photograph_panorama(tracer: Tracer, width: int, orientation: np.ndarray, pos
     return photograph(tracer, Equirectangular(width, width // 2), orientation, [position])[0]
 
 
-def photograph_pair(tracer: Tracer, camera: Pinhole, body: np.ndarray, position: np.ndarray, baseline: float) -> list[View]:
+def photograph_pair(
+    tracer: Tracer, camera: Pinhole, body: np.ndarray, position: np.ndarray, baseline: float
+) -> list[View]:
     """Left and right views from a rig whose `body` frame has x forward and z up."""
     return photograph(tracer, camera, body @ OPTICAL_TO_BODY, [position, position - baseline * body[:, 1]])

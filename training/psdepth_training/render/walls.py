@@ -38,7 +38,9 @@ class Wall:
     def point(self, along: float, out: float, up: float) -> np.ndarray:
         return self.origin + along * self.along + out * self.inward + up * UP
 
-    def slab(self, start: float, end: float, bottom: float, top: float, depth: float, material: int, out: float = 0) -> None:
+    def slab(
+        self, start: float, end: float, bottom: float, top: float, depth: float, material: int, out: float = 0
+    ) -> None:
         edges = [(end - start) * self.along, depth * self.inward, (top - bottom) * UP]
         self.scene.block(self.point(start, out, bottom), edges, material)
 
@@ -51,7 +53,10 @@ class Wall:
         if width < self.length - 0.1 and top < self.height:
             for start in self.scene.rng.uniform(0.05, self.length - width - 0.05, 4):
                 others = self.openings + self.taken
-                if all(start > o.end + 0.08 or start + width < o.start - 0.08 or bottom > o.top or top < o.bottom for o in others):
+                if all(
+                    start > o.end + 0.08 or start + width < o.start - 0.08 or bottom > o.top or top < o.bottom
+                    for o in others
+                ):
                     self.taken.append(Opening(start, start + width, bottom, top))
                     return self.taken[-1]
         return None
@@ -61,7 +66,9 @@ class Wall:
         self.slab(area.end - 0.005, area.end + width, area.bottom, area.top, depth, material, out)
         self.slab(area.start - width, area.end + width, area.top - 0.005, area.top + width, depth, material, out)
         if area.bottom > 0.1:
-            self.slab(area.start - width, area.end + width, area.bottom - width, area.bottom + 0.005, depth, material, out)
+            self.slab(
+                area.start - width, area.end + width, area.bottom - width, area.bottom + 0.005, depth, material, out
+            )
 
     def add_window(self, daylight: float, curtain: int | None) -> None:
         scene, rng = self.scene, self.scene.rng
@@ -79,11 +86,16 @@ class Wall:
         for up in np.linspace(bottom, top, rng.choice([2, 2, 3, 4, 5, 22]))[1:-1]:
             self.slab(area.start, area.end, up - bar / 2, up + bar / 2, 0.025, self.trim, -HALF_THICKNESS)
         power = 0.25 * daylight * (area.end - area.start) * (top - bottom) * np.array([rng.uniform(0.75, 1), 0.95, 1])
-        scene.lamps.append(Lamp(self.point((area.start + area.end) / 2, 0.1, (bottom + top) / 2), power, 0.9 * self.inward, 0.4))
+        scene.lamps.append(
+            Lamp(self.point((area.start + area.end) / 2, 0.1, (bottom + top) / 2), power, 0.9 * self.inward, 0.4)
+        )
         if curtain is not None:
             drawn = rng.uniform(0.15, 0.5) * (area.end - area.start)
             for start in (area.start - 0.2, area.end + 0.2 - drawn):
-                folds = [self.point(along, 0.09 + 0.06 * (i % 2), 0.05) for i, along in enumerate(np.arange(start, start + drawn, 0.06))]
+                folds = [
+                    self.point(along, 0.09 + 0.06 * (i % 2), 0.05)
+                    for i, along in enumerate(np.arange(start, start + drawn, 0.06))
+                ]
                 for near, far in pairwise(folds):
                     scene.quad(near, far - near, (top + 0.08) * UP, curtain)
 
@@ -108,8 +120,10 @@ class Wall:
         if area is not None:
             kind = rng.random()
             face = (
-                scene.paint(np.ones(3), gloss=1) if kind < 0.12
-                else scene.paint(np.full(3, 0.08), gloss=0.05) if kind < 0.25
+                scene.paint(np.ones(3), gloss=1)
+                if kind < 0.12
+                else scene.paint(np.full(3, 0.08), gloss=0.05)
+                if kind < 0.25
                 else scene.textured("collage photo view")
             )
             self.panel(area, 0.015, face)

@@ -1,0 +1,50 @@
+"""Writes a standard ROS 2 bag: MCAP, with compressed chunks."""
+
+from pathlib import Path
+
+from rosbags.interfaces import Connection, Qos, QosDurability, QosHistory, QosLiveliness, QosReliability, QosTime
+from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
+
+from .bag_types import typestore
+from .errors import InputError
+from .messages import Message
+
+NEVER = QosTime(0, 0)
+LATCHED = Qos(
+    QosHistory.KEEP_LAST,
+    1,
+    QosReliability.RELIABLE,
+    QosDurability.TRANSIENT_LOCAL,
+    NEVER,
+    NEVER,
+    QosLiveliness.AUTOMATIC,
+    NEVER,
+    False,
+)
+
+
+class BagWriter:
+    def __init__(self, path: Path) -> None:
+        if path.exists():
+            raise InputError(f"{path} exists already: remove it, or choose another folder")
+        self._writer = Writer(path, version=8, storage_plugin=StoragePlugin.MCAP)
+        self._writer.set_compression(CompressionMode.STORAGE, CompressionFormat.ZSTD)
+        self._connections: dict[str, Connection] = {}
+
+    def __enter__(self) -> "BagWriter":
+        self._writer.open()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._writer.close()
+
+    def write(self, topic: str, message: Message, time: int) -> None:
+        self.write_serialised(topic, message.__msgtype__, typestore().serialize_cdr(message, message.__msgtype__), time)
+
+    def write_serialised(self, topic: str, type_name: str, data: bytes | memoryview, time: int) -> None:
+        if topic not in self._connections:
+            offered = [LATCHED] if topic == "/tf_static" else []
+            self._connections[topic] = self._writer.add_connection(
+                topic, type_name, typestore=typestore(), offered_qos_profiles=offered
+            )
+        self._writer.write(self._connections[topic], time, data)

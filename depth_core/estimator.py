@@ -1,0 +1,30 @@
+"""What the two estimators have in common."""
+
+from collections.abc import Callable, Mapping
+from copy import copy
+from pathlib import Path
+from typing import Any, ClassVar, Generic, TypeVar
+
+from torch import nn
+
+from .backends import engine_for
+from .settings import ModelSettings
+
+EstimatorSettings = TypeVar("EstimatorSettings", bound=ModelSettings)
+SomeEstimator = TypeVar("SomeEstimator", bound="Estimator[Any]")
+
+
+class Estimator(Generic[EstimatorSettings]):
+    settings_type: type[EstimatorSettings]
+    shipped_weights: ClassVar[Path]
+    architectures: ClassVar[Mapping[str, Callable[..., nn.Module]]]
+
+    def __init__(self, **settings: Any) -> None:
+        self.settings = self.settings_type.checked(**settings)
+        self.engine = engine_for(self.settings, self.shipped_weights, self.architectures)
+
+    def using(self: SomeEstimator, settings: ModelSettings) -> SomeEstimator:
+        """The same weights and device, with other values for the settings that may change from frame to frame."""
+        changed = copy(self)
+        changed.settings = settings
+        return changed

@@ -1,0 +1,130 @@
+"""Grows planes from seed regions of a small depth or range image, by robust fitting.
+
+A plane is held as the vector q for which q · point = 1. Then q · point - 1 is the relative error of a
+pixel's distance, which is how both sensors err, and the fit is linear.
+"""
+
+from collections.abc import Iterable
+
+import cv2
+import numpy as np
+
+from .cameras import Camera, pixel_rays
+from .planes import MAX_PLANES, Plane, Planes, kind_of, outline_of
+
+SMALLEST_SHARE = 0.003  # of the image
+SEED_AGREEMENT = 0.6
+NORMAL_AGREEMENT = np.cos(np.radians(28))
+TILE = 6
+
+
+class PlaneFitter:
+    def __init__(self, camera: Camera, distance: np.ndarray, tolerance: np.ndarray | float) -> None:
+        """`distance` is not finite where unknown. `tolerance` is the relative error that a plane's pixels may have."""
+        self.camera = camera
+        known = np.isfinite(distance)
+        points = pixel_rays(camera) * np.where(known, distance, 0)[..., None]
+        self._points, self._normals = points.reshape(-1, 3), _local_normals(points).reshape(-1, 3)
+        self._tolerance = np.broadcast_to(np.where(known, tolerance, 1), known.shape).ravel().astype(np.float32)
+        self._free = known.ravel().copy()
+        self._smallest = max(SMALLEST_SHARE * known.size, 12)
+        self._found: list[np.ndarray] = []
+
+    def grow_from(self, seeds: Iterable[np.ndarray]) -> None:
+        """Try each seed, an array of flat pixel indices, in turn. One on a plane already found adds nothing."""
+        for seed in seeds:
+            free = seed[self._free[seed]]
+            if len(self._found) == MAX_PLANES or len(free) < max(len(seed) / 2, 9):
+                continue
+            plane = self._fit(free, rounds=3)
+            if self._agreeing(plane, free).mean() < SEED_AGREEMENT:
+                continue
+            pool = np.flatnonzero(self._free)
+            members = pool[self._agreeing(plane, pool)]
+            for _ in range(3):
+                if len(members) >= self._smallest / 2:
+                    plane = self._fit(members[:: len(members) // 500 + 1], rounds=2)
+                    members = pool[self._agreeing(plane, pool)]
+            if len(members) >= self._smallest:
+                self._found.append(plane)
+                self._free[members] = False
+
+    def grow_from_tiles(self) -> None:
+        """Seed from small squares of what is left, those that the most other squares agree with first."""
+        rows, columns = self.camera.height // TILE, self.camera.width // TILE
+        index = np.arange(self._free.size).reshape(self.camera.height, -1)[: rows * TILE, : columns * TILE]
+        tiles = index.reshape(rows, TILE, columns, TILE).swapaxes(1, 2).reshape(-1, TILE * TILE)
+        tiles = tiles[self._free[tiles].mean(1) > 0.7]
+        points = (self._points[tiles] * self._free[tiles][..., None]).astype(float)
+        planes = np.linalg.solve(points.swapaxes(1, 2) @ points + 1e-9 * np.eye(3), points.sum(1)[..., None])[..., 0]
+        middles = tiles[:, TILE * (TILE + 1) // 2]
+        support = (np.abs(planes @ self._points[middles].T - 1) < self._tolerance[middles]).sum(1)
+        self.grow_from(tiles[np.argsort(-support, kind="stable")])
+
+    def planes(self, distance: np.ndarray, up: np.ndarray, camera_height: float | None) -> Planes:
+        """Share the pixels out among the planes found. The instance map has the size of this `distance`."""
+        shape, everything = (self.camera.height, self.camera.width), np.arange(self._free.size)
+        misfit = [np.where(self._agreeing(q, everything), np.abs(self._points @ q - 1), np.inf) for q in self._found]
+        labels = np.argmin([np.ones(self._free.size), *misfit], 0).astype(np.uint8).reshape(shape)
+        labels = cv2.medianBlur(labels, 3)
+        sizes = np.bincount(labels.ravel(), minlength=len(self._found) + 1)[1:]
+        ids, vectors = np.zeros(len(sizes) + 1, np.uint8), [np.zeros(3)]
+        planes: list[Plane] = []
+        for index in np.argsort(-sizes, kind="stable"):
+            mask = labels == index + 1
+            members = np.flatnonzero(mask.ravel() & np.isfinite(misfit[index]))
+            if len(members) < self._smallest:
+                continue
+            vector = self._fit(members[:: len(members) // 1000 + 1], rounds=2).astype(float)
+            equation = np.append(-vector, 1) / np.linalg.norm(vector)
+            outline, area = outline_of(equation, self._points[members], mask, self.camera)
+            if area > 0:
+                vectors.append(vector)
+                ids[index + 1] = len(planes) + 1
+                planes.append(Plane(len(planes) + 1, kind_of(equation, up, camera_height), equation, outline, area))
+        return Planes(tuple(planes), self._enlarged(ids[labels], np.array(vectors, np.float32), distance))
+
+    def _fit(self, pixels: np.ndarray, rounds: int) -> np.ndarray:
+        points, tolerance = self._points[pixels].astype(float), self._tolerance[pixels]
+        weights = 1 / tolerance**2
+        for _ in range(rounds):
+            weighted = points.T * weights
+            plane = np.linalg.solve(weighted @ points + 1e-9 * np.eye(3), weighted.sum(1))
+            weights = 1 / (tolerance**2 + 9 * (points @ plane - 1) ** 2)
+        return plane.astype(np.float32)
+
+    def _agreeing(self, plane: np.ndarray, pixels: np.ndarray) -> np.ndarray:
+        near = np.abs((self._points @ plane)[pixels] - 1) < self._tolerance[pixels]
+        return near & (np.abs(self._normals @ plane)[pixels] > NORMAL_AGREEMENT * np.linalg.norm(plane))
+
+    def _enlarged(self, labels: np.ndarray, vectors: np.ndarray, distance: np.ndarray) -> np.ndarray:
+        """Each pixel takes the plane, among those of the cells around it, that fits it best."""
+        size = distance.shape[::-1]
+        rays = pixel_rays(self.camera.resized(*size))
+        best = 1.5 * cv2.resize(self._tolerance.reshape(labels.shape), size, interpolation=cv2.INTER_NEAREST_EXACT)
+        enlarged, neighbours = np.zeros(distance.shape, np.uint16), np.ones((3, 3), np.uint8)
+        lowest = cv2.erode(labels - np.uint8(1), neighbours) + np.uint8(1)  # 0 wraps round, and so comes last
+        for cells in (labels, lowest, cv2.dilate(labels, neighbours)):
+            candidate: np.ndarray = cv2.resize(cells, size, interpolation=cv2.INTER_NEAREST_EXACT)
+            with np.errstate(invalid="ignore"):
+                misfit = np.abs(np.einsum("ijk,ijk->ij", vectors.take(candidate, 0), rays) * distance - 1)
+            better = (misfit < best) & (candidate > 0)
+            np.copyto(enlarged, candidate, where=better)
+            np.copyto(best, misfit, where=better)
+        return enlarged
+
+
+def _local_normals(points: np.ndarray) -> np.ndarray:
+    """From the nearer neighbour on each axis, so that the pixels along an edge get their own surface's normal."""
+    tangents = []
+    for axis in (0, 1):
+        after, before = np.roll(points, -1, axis) - points, points - np.roll(points, 1, axis)
+        lengths = [np.einsum("ijk,ijk->ij", step, step)[..., None] for step in (after, before)]
+        tangents.append(after * (lengths[0] < 3 * lengths[1]) + before * (lengths[1] < 3 * lengths[0]))
+    normals = np.cross(*tangents)
+    return normals / (np.linalg.norm(normals, axis=2, keepdims=True) + 1e-20)
+
+
+def sampled(image: np.ndarray, camera: Camera) -> np.ndarray:
+    """A map at a smaller camera's size. Interpolating keeps each value on its pixel's ray, and unknowns unknown."""
+    return cv2.resize(image, (camera.width, camera.height), interpolation=cv2.INTER_LINEAR)

@@ -1,0 +1,1 @@
+"""Node plumbing. Only this package, and each sensor's `node`, import ROS."""

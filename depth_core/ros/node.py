@@ -1,0 +1,140 @@
+"""What both nodes do: take the newest frame, run a pipeline on it off the executor's thread, and report."""
+
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rclpy.clock import Clock, ClockType
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.qos_overriding_options import QoSOverridingOptions
+from sensor_msgs.msg import CompressedImage, Image
+
+from ..errors import InputError
+from ..health import Health, Level
+from ..messages import Message
+from ..pipeline import Pipeline
+from ..settings import NodeSettings
+from ..worker import NewestOnlyWorker
+from . import libraries
+from .message_types import RosTypes, message_class
+from .parameters import declare_settings
+
+REPORT_PERIOD = 1.0
+REPEAT_PERIOD = 10.0  # seconds before the same complaint is logged again
+OVERRIDABLE = QoSOverridingOptions.with_default_policies()
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+
+
+class DepthNode(Node):
+    def __init__(self, name: str, settings_type: type[NodeSettings], pipeline_type: type[Pipeline[Any, Any]]) -> None:
+        super().__init__(name)
+        settings = declare_settings(self, settings_type, lambda changed: setattr(self.pipeline, "settings", changed))
+        self.pipeline: Pipeline[Any, Any] = pipeline_type(settings, RosTypes(), libraries.passthrough)
+        self.health, self._worker = Health(), NewestOnlyWorker()
+        self._outputs = {
+            topic: self.create_publisher(message_class(spec.type_name), topic, 1, qos_overriding_options=OVERRIDABLE)
+            for topic, spec in self.pipeline.topics.items()
+        }
+        self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self._maybe_latched: dict[str, Callable[[], object]] = {}
+        self._logged: dict[str, float] = {}
+        self._publishing = threading.Lock()
+        # A steady clock keeps diagnostics coming while simulated time stands still.
+        self.create_timer(REPORT_PERIOD, self._report, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+        engine = self.pipeline.engine
+        self.health.note("device", str(engine.device))
+        self.health.note("back end", engine.backend)
+        self.health.note("message libraries", "ROS" if libraries.UPSTREAM else "built in")
+        self.get_logger().info(f"ready on {engine.device} with {engine.backend}")
+
+    def subscribe_to_images(self, topic: str, callback: Callable[[Message], None], depth: int) -> None:
+        compressed = self.pipeline.settings.image_transport == "compressed"
+        # As with image_transport, remapping the base topic moves its compressed form too.
+        name = self.resolve_topic_name(topic) + "/compressed" if compressed else topic
+        resolved = self.resolve_topic_name(name)
+        self.health.expect(resolved)
+
+        def receive(image: Message) -> None:
+            self.health.arrived(resolved)
+            callback(image)
+
+        self._subscribe(CompressedImage if compressed else Image, name, receive, depth)
+
+    def subscribe_to_state(self, message_type: type, topic: str, callback: Callable[[Message], None]) -> None:
+        """For a topic that may be streamed, or latched and sent once."""
+        self._subscribe(message_type, topic, callback, 1)
+        self._maybe_latched[self.resolve_topic_name(topic)] = partial(
+            self.create_subscription, message_type, topic, callback, LATCHED
+        )
+
+    def submit(self, *inputs: Message) -> None:
+        """Queue a frame, whose first input gives the outputs their header."""
+        if not self._wanted():
+            self.health.skipped()
+        elif self._worker.submit(partial(self._process, inputs, time.monotonic())):
+            self.health.dropped()
+
+    def refuse(self, reason: str) -> None:
+        self.health.refused(reason)
+        if self._is_news(reason):
+            self.get_logger().error(reason)
+
+    def destroy_node(self) -> None:
+        self._publishing.acquire()  # never released: the worker must not publish on what is destroyed
+        super().destroy_node()
+
+    def _subscribe(self, message_type: type, topic: str, callback: Callable[[Message], None], depth: int) -> None:
+        qos = QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
+        self.create_subscription(message_type, topic, callback, qos, qos_overriding_options=OVERRIDABLE)
+
+    def _wanted(self) -> list[str]:
+        with self._publishing:
+            return [topic for topic, publisher in self._outputs.items() if publisher.get_subscription_count()]
+
+    def _process(self, inputs: tuple[Message, ...], submitted: float) -> None:
+        try:
+            frame = self.pipeline.estimate(*inputs)
+            for topic, message in self.pipeline.messages(frame, inputs[0], self._wanted()):
+                with self._publishing:
+                    self._outputs[topic].publish(message)
+            self.health.published(submitted, frame.density)
+        except InputError as error:
+            self.refuse(str(error))
+        except Exception as error:  # One frame must not blind the robot to the next.
+            self.get_logger().debug(traceback.format_exc())
+            self.refuse(f"a frame failed with {error!r}: please report this, with the log at debug level")
+
+    def _report(self) -> None:
+        # A latched subscription to a publisher that is not latched would raise QoS warnings on both sides.
+        for topic in list(self._maybe_latched):
+            if any(
+                info.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL
+                for info in self.get_publishers_info_by_topic(topic)
+            ):
+                self._maybe_latched.pop(topic)()
+        level, summary = self.health.status(self.pipeline.settings.stale_after, bool(self._wanted()))
+        if level == Level.STALE and self._is_news(summary):
+            self.get_logger().warning(summary)
+        values = [KeyValue(key=key, value=value) for key, value in self.health.values().items()]
+        status = DiagnosticStatus(
+            level=bytes([level]),
+            name=self.get_fully_qualified_name(),
+            message=summary,
+            hardware_id=str(self.pipeline.engine.device),
+            values=values,
+        )
+        report = DiagnosticArray(status=[status])
+        report.header.stamp = self.get_clock().now().to_msg()
+        self._diagnostics.publish(report)
+
+    def _is_news(self, complaint: str) -> bool:
+        """Complaints that differ only in their numbers are the same one."""
+        now, kind = time.monotonic(), "".join(filter(str.isalpha, complaint))
+        self._logged = {earlier: when for earlier, when in self._logged.copy().items() if now - when < REPEAT_PERIOD}
+        return self._logged.setdefault(kind, now) == now

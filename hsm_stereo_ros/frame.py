@@ -1,0 +1,82 @@
+"""A stereo result in metres."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from depth_core.clouds import organised_cloud
+from depth_core.plane_fitting import PlaneFitter, sampled
+from depth_core.planes import Planes
+from depth_core.preview import colour_scale
+
+from .calibration import StereoRig
+from .estimator import StereoEstimator, StereoResult
+
+LEAST_DISPARITY = 1.0  # Below this, matching noise alone could halve or double the depth.
+PLANE_PIXELS = 12_000
+PLANE_TOLERANCE = 0.015, 0.35  # a share of the depth, plus pixels of disparity
+OPTICAL_UP = np.array([0.0, -1, 0])
+
+
+def disparity_preview(result: StereoResult) -> np.ndarray:
+    sample = result.disparity[::8, ::8]
+    low, high = np.quantile(sample, [0.01, 0.995])
+    return colour_scale(np.where(result.valid, result.disparity, np.float32(np.nan)), float(low), float(high))
+
+
+@dataclass(frozen=True)
+class StereoFrame:
+    left: np.ndarray  # 8-bit RGB
+    result: StereoResult
+    rig: StereoRig
+
+    @classmethod
+    def measure(cls, estimator: StereoEstimator, left: np.ndarray, right: np.ndarray, rig: StereoRig) -> "StereoFrame":
+        settings = estimator.settings.model_copy(
+            update={"min_disparity": rig.least_shift(estimator.settings.min_disparity)}
+        )
+        return cls(left, estimator.using(settings)(left, right), rig)
+
+    @property
+    def confidence(self) -> np.ndarray:
+        return self.result.confidence
+
+    @property
+    def density(self) -> float:
+        return np.count_nonzero(self.result.valid) / self.result.valid.size
+
+    @cached_property
+    def disparity(self) -> np.ndarray:
+        """xL − xR less the principal points' shift, so that depth is fx × baseline over this."""
+        return self.result.disparity - np.float32(self.rig.principal_shift)
+
+    @cached_property
+    def depth(self) -> np.ndarray:
+        """Metres along the optical axis, as in REP 117: NaN unknown, +Inf too far, -Inf too near."""
+        with np.errstate(divide="ignore"):
+            depth = np.float32(self.rig.camera.fx * self.rig.baseline) / self.disparity
+        np.copyto(depth, np.inf, where=self.disparity < LEAST_DISPARITY)
+        # Well beyond infinity is no distance at all, but a mismatch.
+        np.copyto(depth, np.nan, where=~self.result.valid | (self.disparity < -LEAST_DISPARITY))
+        np.copyto(depth, -np.inf, where=self.result.too_near)
+        return depth
+
+    @cached_property
+    def planes(self) -> Planes:
+        camera = self.rig.camera
+        scale = min((PLANE_PIXELS / self.depth.size) ** 0.5, 1)
+        small = camera.resized(max(round(camera.width * scale), 1), max(round(camera.height * scale), 1))
+        depth = sampled(self.depth, small)
+        share, pixels = PLANE_TOLERANCE
+        tolerance = share + pixels * depth / (camera.fx * self.rig.baseline)
+        depth[tolerance > 0.08] = np.nan  # So far away, anything would pass for a plane.
+        fitter = PlaneFitter(small, depth, tolerance)
+        fitter.grow_from_tiles()
+        return fitter.planes(depth, OPTICAL_UP, None)
+
+    def cloud(self) -> np.ndarray:
+        return organised_cloud(self.rig.camera, self.depth, self.left)
+
+    def preview(self) -> np.ndarray:
+        return disparity_preview(self.result)

@@ -1,0 +1,78 @@
+"""The demo's bag: a robot with both cameras drives through a rendered room."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from depth_core.bag_types import BagTypes
+from depth_core.bag_writer import BagWriter
+from depth_core.cameras import OPTICAL_TO_BODY, Pinhole
+from depth_core.messages import Builder, Message
+
+from .assets import Assets
+from .house import build_house
+from .scene import UP, about_z
+from .tracer import Tracer
+from .views import View, photograph_pair, photograph_panorama
+
+CAMERA = Pinhole(768, 480, 480, 480, 383.5, 239.5)
+BASELINE = 0.15
+PANO_HEIGHT, STEREO_HEIGHT = 1.4, 1.0
+FRAMES, STRIDE = 4, 0.12  # a second and this many metres apart
+START = 1_700_000_000
+PARAMETERS = f"""/**/hsm_stereo_node:
+  ros__parameters:
+    image_transport: compressed
+/**/pano_depth_node:
+  ros__parameters:
+    image_transport: compressed
+    camera_height: {PANO_HEIGHT}
+"""
+
+
+def write_demo(assets: Assets, folder: Path, seed: int) -> None:
+    # No training set has a scene of this number.
+    scene = build_house(assets, np.random.default_rng([seed, 1 << 31]), cameras=1, empty_share=0)
+    tracer, body = Tracer(scene), about_z(np.arctan2(scene.sightlines[0][1], scene.sightlines[0][0]))
+    with BagWriter(folder / "bag") as bag:
+        for frame in range(FRAMES):
+            stamp = (START + frame) * 1_000_000_000
+            for topic, message in _messages(tracer, body, scene.spots[0] + frame * STRIDE * body[:, 0], stamp):
+                bag.write(topic, message, stamp)
+    (folder / "params.yaml").write_text(PARAMETERS)
+
+
+def _messages(tracer: Tracer, body: np.ndarray, position: np.ndarray, stamp: int) -> Iterator[tuple[str, Message]]:
+    stereo, pano, base = (Builder(BagTypes(), stamp, frame) for frame in ("stereo_left_optical", "pano", "base_link"))
+    mounts = [
+        _mount(base, "stereo_left_optical", STEREO_HEIGHT, OPTICAL_TO_BODY),
+        _mount(base, "pano", PANO_HEIGHT, np.eye(3)),
+    ]
+    yield "/tf_static", base.make("tf2_msgs/TFMessage", transforms=mounts)
+
+    tracer.scene.rng = np.random.default_rng(0)  # the same exposure in every frame
+    left, right = photograph_pair(tracer, CAMERA, body, position + STEREO_HEIGHT * UP, BASELINE)
+    for side, view, offset in (("left", left, 0), ("right", right, -BASELINE)):
+        yield f"/stereo/{side}/camera_info", stereo.camera_info(CAMERA, offset)
+        yield f"/stereo/{side}/image_rect/compressed", stereo.jpeg(view.rgb)
+    yield "/stereo/truth/depth", stereo.image(_millimetres(left))
+
+    panorama = photograph_panorama(tracer, 1024, body, position + PANO_HEIGHT * UP)
+    yield "/pano/image/compressed", pano.jpeg(panorama.rgb)
+    yield "/pano/truth/range", pano.image(_millimetres(panorama))
+
+
+def _millimetres(view: View) -> np.ndarray:
+    return np.where(view.distance < 65, view.distance * 1000, 0).round().astype(np.uint16)
+
+
+def _mount(base: Builder, frame: str, height: float, rotation: np.ndarray) -> Message:
+    quaternion = dict(zip("xyzw", Rotation.from_matrix(rotation).as_quat().tolist(), strict=True))
+    transform = base.make(
+        "geometry_msgs/Transform",
+        translation=base.make("geometry_msgs/Vector3", z=height),
+        rotation=base.make("geometry_msgs/Quaternion", **quaternion),
+    )
+    return base.make("geometry_msgs/TransformStamped", header=base.header, child_frame_id=frame, transform=transform)
