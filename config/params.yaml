@@ -1,0 +1,62 @@
+# Every parameter, at its default. Copy this file, and pass it to a launch file as params_file.
+
+/**/hsm_stereo_node:
+  ros__parameters:
+    # A .safetensors file; empty for the shipped weights.
+    checkpoint: ""
+    # `cpu`, `cuda`, `cuda:N`, or `auto` for CUDA if present.
+    device: "auto"
+    # `auto` is OpenVINO on a CPU and half precision on CUDA; `torch` is plain float32 PyTorch.
+    backend: "auto"
+    # CPU threads for OpenVINO; 0 for all.
+    threads: 0
+    # Pixels with less confidence are not `valid`, and are published as unknown.
+    min_confidence: 0.5
+    # How far to refine. Each coarser level halves the detail, and is faster.
+    level: "fine"
+    # The least shift xL − xR searched, in pixels. A calibration that allows negative shifts lowers it.
+    min_disparity: 0
+    # The greatest shift xL − xR searched; 0 for a quarter of the width.
+    max_disparity: 0
+    # `compressed` takes JPEG or PNG from `<topic>/compressed`.
+    image_transport: "raw"
+    # Give the cloud an `rgb` field.
+    use_color: true
+    # Seconds for which RViz shows a plane that is not renewed.
+    marker_lifetime: 2.0
+    # Seconds without an image after which diagnostics go stale.
+    stale_after: 2.0
+    # Images of each camera that wait for their partner.
+    queue_size: 5
+    # Pair images whose stamps differ a little.
+    approximate_sync: false
+    # How much they may differ. Keep it under half the frame period.
+    approximate_sync_tolerance_seconds: 0.01
+
+/**/pano_depth_node:
+  ros__parameters:
+    # A .safetensors file; empty for the shipped weights.
+    checkpoint: ""
+    # `cpu`, `cuda`, `cuda:N`, or `auto` for CUDA if present.
+    device: "auto"
+    # `auto` is OpenVINO on a CPU and half precision on CUDA; `torch` is plain float32 PyTorch.
+    backend: "auto"
+    # CPU threads for OpenVINO; 0 for all.
+    threads: 0
+    # Pixels with less confidence are not `valid`, and are published as unknown.
+    min_confidence: 0.5
+    # Metres from the floor straight up to the centre of the lenses. Measure it with a tape: every distance
+    # scales with it.
+    # camera_height:
+    # A 2:1 picture that is black where the robot's body or a logo hides the scene; empty for none.
+    mask: ""
+    # `compressed` takes JPEG or PNG from `<topic>/compressed`.
+    image_transport: "raw"
+    # Give the cloud an `rgb` field.
+    use_color: true
+    # Seconds for which RViz shows a plane that is not renewed.
+    marker_lifetime: 2.0
+    # Seconds without an image after which diagnostics go stale.
+    stale_after: 2.0
+    # The image's frame is optical (z forward, y down), rather than x forward and z up.
+    optical_frame: false

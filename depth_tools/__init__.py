@@ -1,0 +1,1 @@
+"""psdepth: files, bags, reports and the offline commands."""

@@ -1,0 +1,25 @@
+"""psdepth render and psdepth train."""
+
+from argparse import Namespace
+
+from depth_core.errors import InputError
+from psdepth_training.recipe import read_recipe
+from psdepth_training.render.assets import Assets
+from psdepth_training.render.demo_bag import write_demo
+from psdepth_training.render.folder import render_folder
+from psdepth_training.runs import run_recipe
+
+
+def render(options: Namespace) -> None:
+    if options.seed < 0 or options.scenes < 1:
+        raise InputError("--seed must be at least 0, and --scenes at least 1")
+    if options.what == "demo":
+        write_demo(Assets(options.furniture), options.output, options.seed)
+    else:
+        samples = render_folder(options.what, options.output, options.scenes, options.seed, options.furniture)
+        print(f"{len(samples)} samples in {options.output}")
+
+
+def train(options: Namespace) -> None:
+    data = options.data or options.output / "data"
+    print(f"wrote {run_recipe(read_recipe(options.recipe), data, options.output, options.furniture, options.workers)}")

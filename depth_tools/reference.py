@@ -1,0 +1,70 @@
+"""Writes the parameter file and the reference page from the declarations. Run it with `make docs`."""
+
+import json
+import textwrap
+from pathlib import Path
+from typing import Any
+
+from depth_core.pipeline import Pipeline, Topic
+from depth_core.settings import Setting, Settings
+from hsm_stereo_ros.pipeline import StereoPipeline
+from hsm_stereo_ros.settings import StereoNodeSettings, StereoSettings
+from pano_depth_ros.pipeline import PanoPipeline
+from pano_depth_ros.settings import PanoNodeSettings, PanoSettings
+
+NODES: dict[str, tuple[type[Pipeline[Any, Any]], type[Settings], type[Settings]]] = {
+    "hsm_stereo_node": (StereoPipeline, StereoNodeSettings, StereoSettings),
+    "pano_depth_node": (PanoPipeline, PanoNodeSettings, PanoSettings),
+}
+INTRODUCTION = """# Reference
+
+<!-- Written by `make docs`. -->
+
+Outputs and settings of each node. A *live* parameter can be changed with `ros2 param set`. One that is *also offline*
+is a keyword of the estimator too, and an option of its command: `max_disparity` is `--max-disparity`.
+"""
+
+
+def parameter_file() -> str:
+    lines = ["# Every parameter, at its default. Copy this file, and pass it to a launch file as params_file."]
+    for node, (_, settings, _) in NODES.items():
+        lines += ["", f"/**/{node}:", "  ros__parameters:"]
+        for setting in settings.declared():
+            lines += textwrap.wrap(setting.description, 110, initial_indent="    # ", subsequent_indent="    # ")
+            lines.append(
+                f"    # {setting.name}:"
+                if setting.default is None
+                else f"    {setting.name}: {json.dumps(setting.default)}"
+            )
+    return "\n".join(lines) + "\n"
+
+
+def reference_page() -> str:
+    lines = [INTRODUCTION]
+    for node, (pipeline, settings, offline) in NODES.items():
+        lines += [f"## {node}\n", "| Output | Type | Content |", "|---|---|---|"]
+        lines += [_topic_row(name, topic) for name, topic in pipeline.topics.items()]
+        lines += ["\n| Parameter | Default | Values | Live | Also offline | Meaning |", "|---|---|---|---|---|---|"]
+        lines += [_setting_row(setting, setting.name in offline.model_fields) for setting in settings.declared()]
+        lines.append("")
+    return "\n".join(lines)
+
+
+def _topic_row(name: str, topic: Topic) -> str:
+    return f"| `{name}` | {topic.type_name} | {topic.description} |"
+
+
+def _setting_row(setting: Setting, offline: bool) -> str:
+    default = "required" if setting.default is None else f"`{json.dumps(setting.default)}`"
+    values = ", ".join(setting.choices or ()) or " to ".join(f"{limit:g}" for limit in setting.limits or ())
+    return (
+        f"| `{setting.name}` | {default} | {values} "
+        f"| {'yes' * setting.live} | {'yes' * offline} | {setting.description} |"
+    )
+
+
+GENERATED = {Path("config/params.yaml"): parameter_file, Path("docs/reference.md"): reference_page}
+
+if __name__ == "__main__":
+    for path, generate in GENERATED.items():
+        path.write_text(generate(), encoding="utf-8")

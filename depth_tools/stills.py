@@ -1,0 +1,93 @@
+"""psdepth stereo and psdepth pano: picture files in, result files out."""
+
+import json
+from argparse import Namespace
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from depth_core.clouds import write_ply
+from depth_core.errors import InputError
+from depth_core.files import atomic_path
+from depth_core.pictures import read_picture, write_pfm, write_picture
+from depth_core.planes import Planes
+from depth_core.settings import Settings
+from hsm_stereo_ros.calibration import StereoRig
+from hsm_stereo_ros.calibration_files import read_calibration
+from hsm_stereo_ros.estimator import StereoEstimator, as_pair
+from hsm_stereo_ros.frame import StereoFrame, disparity_preview
+from hsm_stereo_ros.settings import StereoSettings
+from pano_depth_ros.estimator import PanoEstimator
+from pano_depth_ros.frame import PanoFrame
+from pano_depth_ros.settings import PanoSettings
+
+WRITERS: dict[str, Callable[[Path, Any], object]] = {
+    ".pfm": write_pfm,
+    ".png": write_picture,
+    ".ply": write_ply,
+    ".json": lambda path, content: path.write_text(json.dumps(content, indent=1) + "\n"),
+}
+
+
+def stereo(options: Namespace) -> None:
+    pictures = read_picture(options.left), read_picture(options.right)
+    left, right = as_pair(*pictures)
+    settings = _given(options, StereoSettings)
+    if options.calib:
+        calibration = read_calibration(options.calib, colour=pictures[0].ndim == 3)
+        rig = StereoRig.from_projections(calibration.left, calibration.right, left.shape[1], left.shape[0])
+        frame = StereoFrame.measure(
+            StereoEstimator(**{"max_disparity": calibration.max_disparity} | settings), left, right, rig
+        )
+        result, metric = frame.result, {"depth.pfm": frame.depth, "cloud.ply": frame.cloud()}
+    else:
+        result, metric = StereoEstimator(**settings)(left, right), {}
+    _write(
+        options.output,
+        {"disparity.pfm": result.disparity, "preview.png": disparity_preview(result)} | metric,
+        options.left,
+        options.right,
+    )
+    print(f"{result.valid.mean():.0%} of the pixels are valid")
+
+
+def pano(options: Namespace) -> None:
+    frame = PanoFrame.measure(PanoEstimator(**_given(options, PanoSettings)), read_picture(options.image))
+    outputs = {
+        "range.pfm": frame.result.kept_range,
+        "planes.json": _records(frame.planes),
+        "cloud.ply": frame.cloud(),
+        "preview.png": frame.preview(),
+    }
+    _write(options.output, outputs, options.image)
+    print(f"{frame.density:.0%} of the pixels are valid, with {len(frame.planes)} planes")
+
+
+def _given(options: Namespace, group: type[Settings]) -> dict[str, Any]:
+    return {name: value for name, value in vars(options).items() if name in group.model_fields and value is not None}
+
+
+def _records(planes: Planes) -> list[dict[str, Any]]:
+    return [
+        {
+            "id": plane.id,
+            "kind": plane.kind.name.lower(),
+            "equation": np.round(plane.equation, 6).tolist(),
+            "area": round(plane.area, 4),
+            "outline": np.round(plane.outline, 4).tolist(),
+        }
+        for plane in planes
+    ]
+
+
+def _write(folder: Path, outputs: Mapping[str, Any], *inputs: Path) -> None:
+    for name in outputs:
+        if (folder / name).exists() and any((folder / name).samefile(path) for path in inputs):
+            raise InputError(f"the output {folder / name} would replace an input: choose another folder")
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in outputs.items():
+        with atomic_path(folder / name) as scratch:
+            WRITERS[scratch.suffix](scratch, content)
+    print(f"wrote {', '.join(outputs)} to {folder}")

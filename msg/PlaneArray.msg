@@ -1,0 +1,4 @@
+# The planes of one frame, largest in the image first.
+
+std_msgs/Header header
+Plane[] planes

@@ -1,0 +1,56 @@
+import os
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+ROOT = Path(__file__).parents[1]
+
+# Every ROS process that a test starts inherits this, and so never leaves the machine.
+os.environ |= {
+    "FASTRTPS_DEFAULT_PROFILES_FILE": str(ROOT / "config/fastdds_loopback.xml"),
+    "RMW_IMPLEMENTATION": "rmw_fastrtps_cpp",
+    "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",
+    "ROS_DOMAIN_ID": str(1 + os.getpid() % 49),
+}
+settings.register_profile("quick", derandomize=True, database=None, deadline=None, max_examples=40)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def ros():
+    rclpy = pytest.importorskip("rclpy", reason="ROS 2 is not installed: run `make test`")
+    rclpy.init(args=[])
+    yield
+    rclpy.shutdown()
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if "PSDEPTH_DATA" not in os.environ:
+        pytest.skip("PSDEPTH_DATA does not name a folder of real pictures")
+    return Path(os.environ["PSDEPTH_DATA"])
+
+
+@pytest.fixture(params=["built in", "upstream"])
+def libraries(request, ros):
+    """The matcher, passthrough and cloud packer of either side."""
+    from rosbags.image import image_to_cvimage
+
+    from depth_core.messages import packed_cloud
+    from depth_core.pairing import StampMatcher
+    from depth_core.ros import libraries
+
+    if request.param == "built in":
+        return StampMatcher, image_to_cvimage, packed_cloud
+    if not libraries.UPSTREAM:
+        pytest.skip("message_filters, cv_bridge and sensor_msgs_py are not installed")
+    return libraries.upstream_matcher, libraries.upstream_passthrough, libraries.upstream_cloud
+
+
+@pytest.fixture(scope="session")
+def ros2_launch(ros):
+    if not find_spec("launch_ros"):
+        pytest.skip("ros2 launch is not installed")
+    return ["python", "-c", "import sys, ros2cli.cli; sys.exit(ros2cli.cli.main())", "launch", "pano_stereo_depth"]

@@ -1,0 +1,221 @@
+"""Runs the real executables, and talks to them as a camera and a consumer would."""
+
+import itertools
+import os
+import signal
+import subprocess
+import tempfile
+import time
+from collections import defaultdict
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scenes import BASELINE, CAMERA
+
+rclpy = pytest.importorskip("rclpy", reason="ROS 2 is not installed: run `make test`")
+
+from ament_index_python import get_package_prefix  # noqa: E402
+from rcl_interfaces import srv  # noqa: E402
+from rclpy.parameter import Parameter  # noqa: E402
+
+from depth_core.clouds import POINT  # noqa: E402
+from depth_core.messages import Builder, stamp_of  # noqa: E402
+from depth_core.ros.message_types import RosTypes, message_class  # noqa: E402
+from hsm_stereo_ros.pipeline import StereoPipeline  # noqa: E402
+from pano_depth_ros.pipeline import PanoPipeline  # noqa: E402
+
+PATIENCE = 90
+STAMPS = itertools.count(1_000_000_123, 100_000_000)
+NUMBERS = itertools.count()
+
+
+def executable(name):
+    return Path(get_package_prefix("pano_stereo_depth")) / "lib/pano_stereo_depth" / name
+
+
+class Process:
+    def __init__(self, command):
+        self._log = tempfile.NamedTemporaryFile("w")  # noqa: SIM115
+        self.child = subprocess.Popen(command, stdout=self._log, stderr=subprocess.STDOUT, start_new_session=True)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        try:
+            self.interrupt()
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(self.child.pid, signal.SIGKILL)
+            print(self.output)
+
+    @property
+    def output(self):
+        return Path(self._log.name).read_text()
+
+    def interrupt(self):
+        self.child.send_signal(signal.SIGINT)
+        return self.child.wait(30)
+
+
+def start_node(name, namespace="/", **parameters):
+    options = [part for key, value in parameters.items() for part in ("-p", f"{key}:={value}")]
+    return Process([executable(name), "--ros-args", "-r", f"__ns:={namespace}", *options])
+
+
+class Client:
+    """Publishes to, and listens to, the node in one namespace."""
+
+    def __init__(self, process, namespace, name):
+        self.process, self.name, self.namespace = process, name, namespace
+        self.topics = (StereoPipeline if name == "hsm_stereo_node" else PanoPipeline).topics
+        self.node = rclpy.create_node(f"client{next(NUMBERS)}", namespace=namespace)
+        self.received, self._publishers = defaultdict(list), {}
+        self.listen("/diagnostics", "diagnostic_msgs/DiagnosticArray")
+
+    def listen(self, topic, type_name=None):
+        self.node.create_subscription(
+            message_class(type_name or self.topics[topic].type_name), topic, self.received[topic].append, 10
+        )
+
+    def wait(self, condition, meanwhile=None):
+        """Spin until `condition` gives something, calling `meanwhile` every second or so."""
+        deadline, next_call = time.monotonic() + PATIENCE, 0
+        while not (outcome := condition()):
+            if time.monotonic() > deadline or "a frame failed" in self.process.output:
+                self.process.child.kill()  # so that the tests that share it fail at once
+            assert self.process.child.poll() is None, self.process.output[-3000:]
+            if meanwhile and time.monotonic() > next_call:
+                meanwhile()
+                next_call = time.monotonic() + 1.5
+            rclpy.spin_once(self.node, timeout_sec=0.02)
+        return outcome
+
+    def publish(self, messages, qos=5):
+        for topic, message in messages.items():
+            if topic not in self._publishers:
+                self._publishers[topic] = self.node.create_publisher(type(message), topic, qos)
+                self.wait(self._publishers[topic].get_subscription_count)
+            self._publishers[topic].publish(message)
+
+    def answer(self, make_frame):
+        """Publish frames until one is answered on every topic listened to. Returns its outputs."""
+        sent, topics = [], [topic for topic in self.received if topic != "/diagnostics"]
+
+        def send():
+            sent.append(next(STAMPS))
+            self.publish(make_frame(Builder(RosTypes(), sent[-1], "camera")))
+
+        def outputs():
+            stamped = {
+                topic: {
+                    stamp_of(m.markers[0] if topic == "plane_markers" else m): m
+                    for m in self.received[topic]
+                    if getattr(m, "markers", True)
+                }
+                for topic in topics
+            }
+            whole = [stamp for stamp in sent if all(stamp in stamped[topic] for topic in topics)]
+            return whole and {topic: stamped[topic][whole[0]] for topic in topics}
+
+        for topic in topics:
+            self.received[topic].clear()
+        return self.wait(outputs, send)
+
+    def status(self, text, make_frame=None):
+        """The next diagnostics that say `text`."""
+        self.received["/diagnostics"].clear()
+        name = f"{self.namespace.rstrip('/')}/{self.name}"
+
+        def saying():
+            return next(
+                (
+                    s
+                    for report in self.received["/diagnostics"]
+                    for s in report.status
+                    if s.name == name and text in s.message
+                ),
+                None,
+            )
+
+        return self.wait(
+            saying, make_frame and (lambda: self.publish(make_frame(Builder(RosTypes(), next(STAMPS), "camera"))))
+        )
+
+    def call(self, service, service_type, **fields):
+        client = self.node.create_client(service_type, f"{self.name}/{service}")
+        self.wait(client.service_is_ready)
+        futures = []  # A reply is lost if the server has not yet discovered this client.
+        return self.wait(
+            lambda: next((f.result() for f in futures if f.done()), None),
+            lambda: futures.append(client.call_async(service_type.Request(**fields))),
+        )
+
+    def set(self, name, value):
+        return self.call(
+            "set_parameters", srv.SetParameters, parameters=[Parameter(name, value=value).to_parameter_msg()]
+        ).results[0]
+
+    def get(self, name):
+        return self.call("get_parameters", srv.GetParameters, names=[name]).values[0]
+
+    def describe(self, names):
+        return self.call("describe_parameters", srv.DescribeParameters, names=names).descriptors
+
+
+@contextmanager
+def connected(process, namespace, name, topics=None):
+    client = Client(process, namespace, name)
+    for topic in client.topics if topics is None else topics:
+        client.listen(topic)
+    try:
+        yield client
+    finally:
+        client.node.destroy_node()
+
+
+@contextmanager
+def running(name, topics=None, **parameters):
+    namespace = f"/test{next(NUMBERS)}"
+    with start_node(name, namespace, **parameters) as process, connected(process, namespace, name, topics) as client:
+        yield client
+
+
+def stereo_frame(left, right, camera=CAMERA, baseline=BASELINE, principal_shift=0):
+    def make(build):
+        return {
+            "left/camera_info": build.camera_info(camera),
+            "right/camera_info": build.camera_info(replace(camera, cx=camera.cx - principal_shift), -baseline),
+            "left/image_rect": build.image(left),
+            "right/image_rect": build.image(right),
+        }
+
+    return make
+
+
+def pano_frame(rgb):
+    return lambda build: {"image": build.image(rgb)}
+
+
+def altered(make_frame, topic, **fields):
+    def make(build):
+        messages = make_frame(build)
+        for name, value in fields.items():
+            setattr(messages[topic], name, value)
+        return messages
+
+    return make
+
+
+def pixels(image):
+    kind = {"32FC1": np.float32, "16UC1": np.uint16}.get(image.encoding, np.uint8)
+    return np.frombuffer(image.data, kind).reshape(image.height, image.width, -1).squeeze()
+
+
+def cloud_of(message):
+    assert [(field.name, field.offset) for field in message.fields] == [("x", 0), ("y", 4), ("z", 8), ("rgb", 12)]
+    assert not message.is_dense and message.row_step == message.width * message.point_step
+    return np.frombuffer(message.data, POINT).reshape(message.height, message.width)

@@ -1,0 +1,69 @@
+"""Scenes whose metres are known."""
+
+from functools import cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+from rosbags.image import image_to_cvimage
+
+from depth_core.cameras import Pinhole, pixel_rays
+from depth_core.decoding import decode
+from depth_tools.bags import read_topics
+
+ROOT = Path(__file__).parents[1]
+CAMERA = Pinhole(480, 272, 500.0, 500.0, 239.5, 135.5)
+BASELINE = 0.1
+DEMO_HEIGHT = 1.4
+BOX = np.s_[70:200, 110:210]
+INSIDE_BOX = np.s_[85:185, 125:195]
+WALL = np.s_[20:250, 260:440]
+
+
+def texture(height, width, seed):
+    rng = np.random.default_rng(seed)
+    layers = [
+        cv2.resize(rng.normal(size=(height // step + 2, width // step + 2, 3)), (width, height)) for step in (2, 6, 24)
+    ]
+    return (128 + 30 * sum(layers)).clip(0, 255).astype(np.uint8)
+
+
+def shifted_pair(shift, width=CAMERA.width, height=CAMERA.height):
+    """A flat wall, with xL − xR = shift everywhere. `shift` may be a column of one value for each row."""
+    margin = int(np.abs(shift).max()) + 1
+    wall = texture(height, width + 2 * margin, 0)
+    row, column = np.mgrid[:height, :width].astype(np.float32)
+    return [cv2.remap(wall, column + margin + np.float32(offset), row, cv2.INTER_LINEAR) for offset in (0, shift)]
+
+
+def wall_at(metres, principal_shift=0):
+    return shifted_pair(CAMERA.fx * BASELINE / metres + principal_shift)
+
+
+def box_before_wall():
+    """A box at 1 m, left of the middle, and a wall at 4 m."""
+    left, right = wall_at(4)
+    left[BOX] = right[BOX[0], BOX[1].start - 50 : BOX[1].stop - 50] = texture(130, 100, 1)
+    return left, right
+
+
+def floor_below(metres):
+    """A level camera above a floor, which runs to a wall at 8 m."""
+    row = np.arange(CAMERA.height)[:, None]
+    return shifted_pair(np.maximum((row - CAMERA.cy) * BASELINE / metres, CAMERA.fx * BASELINE / 8))
+
+
+@cache
+def demo_panorama():
+    """The first picture of the demo bag, and its true range."""
+    topics = read_topics(ROOT / "demo/bag")
+    return decode(topics["/pano/image/compressed"][0], image_to_cvimage), image_to_cvimage(
+        topics["/pano/truth/range"][0]
+    ) / 1000
+
+
+def room_range(camera, low, high):
+    """The exact range from the origin to the inside of a box."""
+    rays = pixel_rays(camera)
+    with np.errstate(divide="ignore"):
+        return np.maximum(np.float32(low) / rays, np.float32(high) / rays).min(2)

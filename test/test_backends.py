@@ -1,0 +1,94 @@
+import subprocess
+import sys
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+import skimage.data
+import torch
+from safetensors.torch import save_file
+from scenes import demo_panorama
+
+from depth_core.backends import TorchRunner
+from depth_core.checkpoints import read_checkpoint, write_checkpoint
+from depth_core.errors import InputError
+from hsm_stereo_ros import StereoEstimator
+from hsm_stereo_ros.program import StereoVariant
+from pano_depth_ros import PanoEstimator
+from pano_depth_ros.program import PanoVariant
+
+PAIR = [np.ascontiguousarray(view[200:290, 100:401]) for view in skimage.data.stereo_motorcycle()[:2]]
+needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
+
+
+@pytest.mark.parametrize(("device", "tolerance"), [("cpu", 0.01), pytest.param("cuda", 0.2, marks=needs_cuda)])
+def test_the_fast_path_matches_plain_pytorch(device, tolerance):
+    fast, plain = {"device": device}, {"device": "cpu", "backend": "torch"}
+    assert StereoEstimator(**fast).engine.backend == {"cpu": "openvino", "cuda": "torch float16"}[device]
+    for limits in ({}, {"min_disparity": -20, "max_disparity": 290}):
+        first, second = (StereoEstimator(**settings, **limits)(*PAIR).disparity for settings in (fast, plain))
+        assert np.quantile(np.abs(first - second), 0.95) < tolerance
+    first, second = (PanoEstimator(camera_height=1, **settings)(demo_panorama()[0]).range for settings in (fast, plain))
+    assert np.quantile(np.abs(first / second - 1), 0.99) < tolerance / 10
+
+
+def test_half_precision_keeps_subpixels():
+    """The runner that CUDA uses, on a CPU."""
+    program = StereoVariant.covering(0, 64, "fine").program(StereoEstimator(device="cpu").engine.network)
+    half, full = (TorchRunner(program, torch.device("cpu"), half)(*PAIR)[0] for half in (True, False))
+    assert half.dtype == np.float32 and 0 < np.median(np.abs(half - full)) < 0.02
+
+
+def test_a_panorama_is_shrunk_on_the_device_as_on_the_host():
+    run = TorchRunner(
+        PanoVariant().program(PanoEstimator(camera_height=1, device="cpu").engine.network), torch.device("cpu"), False
+    )
+    rgb = demo_panorama()[0]
+    assert np.abs(run(rgb)[0] / run(cv2.resize(rgb, (512, 256), interpolation=cv2.INTER_AREA))[0] - 1).mean() < 0.005
+
+
+@pytest.mark.parametrize("device", ["cuda:99", "tpu"])
+def test_a_missing_device_never_falls_back(device):
+    with pytest.raises(InputError, match=device):
+        StereoEstimator(device=device)
+
+
+def test_inference_caches_on_disk_and_needs_no_network_ros_or_training_package(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.delenv("CI", raising=False)  # OpenVINO keeps quiet under CI anyway.
+    script = """
+import sys, numpy as np, torch
+sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinfo", "os.fork") and sys.exit(event))
+if sys.argv[1] == "cached":
+    torch.jit.trace = None
+import depth_tools.stills as stills
+assert stills.StereoEstimator(device="cpu")(*np.zeros((2, 64, int(sys.argv[2])), np.uint8)).disparity.ndim == 2
+assert not any(map(sys.modules.get, ["rclpy", "psdepth_training", "numba", "openvino_telemetry"]))
+"""
+    for arguments in (["fresh", "100"], ["cached", "110"]):
+        subprocess.run([sys.executable, "-c", script, *arguments], check=True)
+    assert len(list(tmp_path.rglob("*.xml"))) == 1
+
+
+def test_a_bad_checkpoint_is_named(tmp_path):
+    tensors, description = read_checkpoint(StereoEstimator.shipped_weights)
+    name = "stem.0.0.weight"
+    (tmp_path / "cut").write_bytes(StereoEstimator.shipped_weights.read_bytes()[:-99])
+    torch.save(tensors, tmp_path / "pickle")
+    save_file(tensors, tmp_path / "bare")
+    save_file(tensors, tmp_path / "newer", {"format_version": "99"})
+    write_checkpoint(tmp_path / "short", {key: tensor for key, tensor in tensors.items() if key != name}, description)
+    write_checkpoint(tmp_path / "reshaped", tensors | {name: torch.zeros(3)}, description)
+    write_checkpoint(tmp_path / "nan", tensors | {name: tensors[name] * torch.nan}, description)
+    write_checkpoint(tmp_path / "other", tensors, replace(description, architecture="pano-lite"))
+    causes = {
+        "absent": "does not exist",
+        "cut": "corrupt",
+        "pickle": "corrupt",
+        "bare": "not one of",
+        "newer": "upgrade",
+    }
+    for file, cause in (causes | {"short": name, "reshaped": name, "nan": name, "other": "holds pano-lite"}).items():
+        with pytest.raises(InputError, match=f"{file} .*{cause}"):
+            StereoEstimator(checkpoint=tmp_path / file)

@@ -1,0 +1,126 @@
+import json
+import re
+import subprocess
+import sys
+
+import cv2
+import numpy as np
+import pytest
+import trimesh
+from pytest import approx
+from scenes import DEMO_HEIGHT, ROOT, WALL, demo_panorama, wall_at
+
+from depth_core.metrics import distance_errors
+from depth_core.pictures import write_picture
+from depth_tools.__main__ import main
+from depth_tools.bags import read_topics
+from depth_tools.reference import GENERATED
+
+CALIBRATION = "cam0=[500 0 239.5; 0 500 135.5; 0 0 1]\ncam1=[500 0 249.5; 0 500 135.5; 0 0 1]\nbaseline=100\nndisp=64\n"
+STEREO = ["stereo", "left.png", "right.png", "-o", "out"]
+PANO = ["pano", "room.png", "-o", "out"]
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, picture in zip(("left", "right", "room"), (*wall_at(2, -10), demo_panorama()[0]), strict=True):
+        write_picture(tmp_path / f"{name}.png", picture)
+    (tmp_path / "calib.txt").write_text(CALIBRATION)
+    return tmp_path
+
+
+def pfm(name):
+    return cv2.imread(f"out/{name}.pfm", cv2.IMREAD_UNCHANGED)
+
+
+def test_stereo_gives_metres_only_with_a_calibration(folder):
+    main(STEREO)
+    assert sorted(path.name for path in (folder / "out").iterdir()) == ["disparity.pfm", "preview.png"]
+    main([*STEREO, "--calib", "calib.txt"])
+    assert np.median(pfm("disparity")[WALL]) == approx(15, abs=0.2)
+    assert np.nanmedian(pfm("depth")[WALL]) == approx(2, abs=0.02)
+    assert np.median(trimesh.load("out/cloud.ply").vertices[:, 2]) == approx(2, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (PANO, "camera_height is required"),
+        (["pano", "left.png", "-o", "out", "--camera-height", "1"], "not 2:1"),
+        (["stereo", "left.png", "calib.txt", "-o", "out"], "cannot read the picture calib.txt"),
+        ([*STEREO, "--calib", "left.png"], "cannot read the calibration"),
+        ([*STEREO, "--checkpoint", "none"], "does not exist"),
+        (["train", "calib.txt", "-o", "out"], "must be a mapping"),
+    ],
+)
+def test_bad_input_gets_one_line_and_writes_nothing(folder, arguments, cause):
+    with pytest.raises(SystemExit, match=f"^error: .*{cause}.*$"):
+        main(arguments)
+    assert not (folder / "out").exists()
+
+
+def test_an_input_is_never_overwritten(folder):
+    (folder / "left.png").rename("preview.png")
+    with pytest.raises(SystemExit, match="would replace an input"):
+        main(["stereo", "preview.png", "right.png", "-o", "."])
+
+
+def test_a_wheel_works_outside_the_checkout(folder):
+    """Built from a copy without ignored files, as from a git URL."""
+    files = subprocess.check_output(["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"], cwd=ROOT)
+    (folder / "source").mkdir()
+    subprocess.run(
+        ["xargs", "-0", "cp", "--parents", "--no-dereference", "-t", folder / "source"],
+        input=files,
+        cwd=ROOT,
+        check=True,
+    )
+    subprocess.run(
+        [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", "site", "./source"], check=True
+    )
+    script = """
+import sys; sys.path.insert(0, "site"); sys.modules["rclpy"] = None
+import depth_core.bag_types as types, psdepth_training.recipe as recipe
+from depth_tools.__main__ import main
+assert "site/" in types.__file__ and "site/" in recipe.__file__
+assert types.BagTypes()("pano_stereo_depth/Plane").area == 0 and recipe.read_recipe("hsm-lite").steps > 0
+main(sys.argv[1:])
+"""
+    for arguments in ([*STEREO, "--calib", "calib.txt"], [*PANO, "--camera-height", str(DEMO_HEIGHT)]):
+        subprocess.run([sys.executable, "-c", script, *arguments], check=True)
+    assert np.nanmedian(pfm("depth")[WALL]) == approx(2, abs=0.02)
+    assert distance_errors(pfm("range"), demo_panorama()[1]).mre < 0.1
+    floor = next(plane for plane in json.loads((folder / "out/planes.json").read_text()) if plane["kind"] == "floor")
+    assert floor["equation"] == approx([0, 0, 1, DEMO_HEIGHT], abs=0.04)
+    assert all(path.stat().st_size <= 15e6 for path in folder.glob("site/*/weights/*"))
+
+
+def test_the_demo_records_both_nodes_and_reports_their_error(ros, tmp_path):
+    printed = subprocess.check_output(["psdepth", "demo", "-o", tmp_path], text=True, timeout=400)
+    stereo, pano = map(float, re.findall(r"error ([\d.]+)%", printed))
+    assert stereo < 3 and pano < 10 and "scene is rendered" in printed
+    assert (tmp_path / "report.html").read_text().count("<img") == 12
+    recorded = read_topics(tmp_path / "bag")
+    assert len(recorded["/stereo/points2"]) == len(recorded["/pano/planes"]) == 4
+
+
+def test_play_publishes_a_bag_with_its_clock(ros):
+    from harness import Process, connected
+
+    with (
+        Process(["psdepth", "play", ROOT / "demo/bag", "--clock", "--loop", "--rate", "4"]) as player,
+        connected(player, "/stereo", "", []) as client,
+    ):
+        client.listen("/clock", "rosgraph_msgs/Clock")
+        client.listen("left/camera_info", "sensor_msgs/CameraInfo")
+        infos = client.received["left/camera_info"]
+        client.wait(lambda: len(infos) > 6)
+        assert {info.header.stamp.sec - 1_700_000_000 for info in infos} == {0, 1, 2, 3} and infos[0].p[0] == 480
+        assert 0 <= client.received["/clock"][-1].clock.sec - 1_700_000_000 <= 3
+        assert player.interrupt() == 0
+
+
+@pytest.mark.parametrize("path", GENERATED)
+def test_generated_files_are_current(path):
+    assert (ROOT / path).read_text(encoding="utf-8") == GENERATED[path](), "run `make docs`"

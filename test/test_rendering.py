@@ -1,0 +1,50 @@
+import cv2
+import numpy as np
+import pytest
+from pytest import approx
+
+from depth_core.cameras import Equirectangular, pixel_rays
+from psdepth_training.render.assets import Assets
+from psdepth_training.render.furniture import DEBIAN_FOLDER
+from psdepth_training.render.samples import panoramas, stereo_pairs
+from psdepth_training.stereo_augmentation import augmented
+
+pytestmark = pytest.mark.skipif(not DEBIAN_FOLDER.is_dir(), reason="sweethome3d-furniture is not installed")
+
+
+@pytest.fixture(scope="module")
+def assets():
+    return Assets()
+
+
+def best_offset(samples):
+    """The correction to the disparity, in quarter pixels, at which the views match best."""
+    costs = np.zeros(5)
+    for sample in samples:
+        row, column = np.indices(sample.disparity.shape, np.float32)
+        for index in range(5):
+            matched = cv2.remap(sample.right, column - sample.disparity + (index - 2) / 4, row, cv2.INTER_LINEAR)
+            difference = matched.astype(np.float32) - sample.left
+            costs[index] += (
+                np.abs(difference - cv2.blur(difference, (9, 9)))[column > sample.disparity + 6].clip(0, 10).mean()
+            )
+    return costs.argmin() - 2
+
+
+def test_disparity_is_exact_and_stays_so_under_augmentation(assets):
+    rng = np.random.default_rng(3)
+    pairs = list(stereo_pairs(assets, rng))
+    assert pairs and best_offset(pairs) == 0
+    assert best_offset(augmented(rng, pair, (128, 320)) for pair in pairs * 12) == 0
+
+
+@pytest.mark.parametrize(("seed", "outdoors"), [(0, False), (3, True)])
+def test_panoramas_have_exact_planes_and_follow_from_their_seed(assets, seed, outdoors):
+    sample, again = (next(panoramas(assets, np.random.default_rng(seed))) for _ in range(2))
+    assert np.array_equal(sample.rgb, again.rgb) and np.isposinf(sample.range).any() == outdoors
+    assert np.median(sample.range[-1]) == approx(sample.camera_height, abs=0.02)
+    for label in range(1, 4):
+        on_plane = sample.planes == label
+        points = pixel_rays(Equirectangular(512, 256))[on_plane] * sample.range[on_plane][:, None]
+        offsets = points @ sample.normals[on_plane][0]
+        assert np.median(np.abs(offsets - np.median(offsets))) < 0.001

@@ -1,0 +1,76 @@
+import numpy as np
+import pytest
+import skimage.data
+from pytest import approx
+from scenes import INSIDE_BOX, WALL, box_before_wall, shifted_pair
+
+from depth_core.errors import InputError
+from hsm_stereo_ros import StereoEstimator
+
+
+def test_each_level_refines_a_real_pair():
+    left, right, truth = skimage.data.stereo_motorcycle()
+    known, wrong = np.isfinite(truth), {}
+    for level in ("coarse", "medium", "fine"):
+        result = StereoEstimator(max_disparity=70, level=level)(left, right)
+        assert result.disparity.shape == truth.shape and result.disparity.dtype == np.float32
+        wrong[level] = np.abs(result.disparity - truth)[known] > 2
+    assert wrong["fine"].mean() < wrong["medium"].mean() < wrong["coarse"].mean() < 0.2
+    assert wrong["fine"].mean() < 0.1
+    assert result.valid[known].mean() > 0.75 and wrong["fine"][result.valid[known]].mean() < 0.5 * wrong["fine"].mean()
+
+
+@pytest.mark.parametrize(
+    ("width", "height", "shift", "limits"),
+    [
+        (333, 97, 20.5, {}),
+        (400, 150, -17, {"min_disparity": -40, "max_disparity": 24}),
+        (400, 150, 130, {"min_disparity": 100, "max_disparity": 150}),
+        (1700, 300, 600, {"max_disparity": 700}),
+    ],
+)
+def test_any_size_and_range(width, height, shift, limits):
+    result = StereoEstimator(**limits)(*shifted_pair(shift, width, height))
+    assert result.disparity.shape == (height, width)
+    assert result.valid.mean() > 0.85 * (1 - abs(shift) / width)
+    assert np.mean(np.abs(result.disparity[result.valid] - shift) < 1) > 0.98
+
+
+@pytest.mark.parametrize("size", [(1, 1), (5, 40)])
+def test_it_answers_even_for_tiny_pictures(size):
+    result = StereoEstimator()(*np.random.default_rng(0).integers(0, 255, (2, *size), np.uint8))
+    assert result.disparity.shape == size and np.isfinite(result.disparity).all()
+
+
+def test_grey_deep_and_float_pictures_give_the_same_disparity():
+    views = [view[..., 1] for view in box_before_wall()]
+    expected = StereoEstimator()(*views).disparity
+    assert np.median(expected[INSIDE_BOX]) == approx(50, abs=0.3)
+    for convert in (lambda view: view * np.uint16(257), lambda view: view / 255, lambda view: np.dstack([view] * 3)):
+        assert np.array_equal(StereoEstimator()(*map(convert, views)).disparity, expected)
+
+
+def test_what_is_nearer_than_the_range_is_never_far_away():
+    result = StereoEstimator(max_disparity=24)(*box_before_wall())
+    assert result.valid[INSIDE_BOX].mean() < 0.01 and result.valid[WALL].mean() > 0.95
+
+
+@pytest.mark.parametrize("brightness", [3, 128, 252])
+def test_a_covered_lens_gives_no_confident_depth(brightness):
+    left, _ = box_before_wall()
+    covered = np.random.default_rng(0).integers(brightness - 3, brightness + 4, left.shape, np.uint8)
+    for pair in ((left, covered), (covered, left), (covered, covered)):
+        assert not StereoEstimator()(*pair).valid.any()
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"level": "best"}, "'coarse', 'medium' or 'fine'"),
+        ({"min_disparity": 9, "max_disparity": 4}, "must be above"),
+        ({"max_disp": 4}, "max_disp"),
+    ],
+)
+def test_bad_settings_are_named(settings, cause):
+    with pytest.raises(InputError, match=cause):
+        StereoEstimator(**settings)
