@@ -71,7 +71,8 @@ class Engine:
         backend: str,
         threads: int,
     ) -> None:
-        self.network, self.device = load_network(path, architectures), device
+        self.network: Any = load_network(path, architectures)
+        self.device = device
         self.backend = (
             "torch float32" if backend == "torch" else "openvino" if device.type == "cpu" else "torch float16"
         )

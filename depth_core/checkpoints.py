@@ -1,11 +1,14 @@
-"""Checkpoints: safetensors files that say what they hold. Nothing is ever unpickled."""
+"""Checkpoints: safetensors files that say what they hold. No code is ever unpickled."""
 
 import json
+import pickle
+import struct
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
+import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor, nn
@@ -42,6 +45,9 @@ def read_checkpoint(path: Path) -> tuple[dict[str, Tensor], Description]:
     if not path.is_file():
         raise InputError(f"checkpoint {path} does not exist: name a .safetensors file, or none for the shipped weights")
     try:
+        with path.open("rb") as raw:
+            if raw.read(9)[8:] != b"{":  # where a safetensors file's header begins
+                return _read_published_hsm(path)
         with safe_open(path, "pt") as file:
             metadata = file.metadata() or {}
             if (version := int(metadata["format_version"])) > FORMAT_VERSION:
@@ -53,6 +59,14 @@ def read_checkpoint(path: Path) -> tuple[dict[str, Tensor], Description]:
         raise
     except (SafetensorError, OSError, KeyError, ValueError) as error:
         raise InputError(f"checkpoint {path} is corrupt, or not one of pano_stereo_depth's ({error!r})") from error
+
+
+def _read_published_hsm(path: Path) -> tuple[dict[str, Tensor], Description]:
+    """The HSM authors' files are pickles, so PyTorch is told to accept tensors and plain data only."""
+    try:
+        return dict(torch.load(path, "cpu", weights_only=True)["state_dict"]), Description("hsm", "disparity in pixels")
+    except (pickle.UnpicklingError, RuntimeError, EOFError, LookupError, TypeError, struct.error):
+        raise ValueError("neither safetensors, nor the HSM authors' format with only tensors in it") from None
 
 
 def load_network(path: Path, architectures: Mapping[str, Callable[..., Network]]) -> Network:

@@ -5,6 +5,13 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 
+def imagenet_normalised(images: Tensor) -> Tensor:
+    """From B×3×H×W RGB, from 0 to 255."""
+    statistics = torch.tensor([[123.675, 116.28, 103.53], [58.395, 57.12, 57.375]], device=images.device)
+    mean, deviation = statistics[..., None, None].unbind()
+    return (images - mean) / deviation
+
+
 def wrapped(maps: Tensor, columns: int) -> Tensor:
     """Continue a panorama across its seam, on both sides."""
     return torch.cat([maps[..., -columns:], maps, maps[..., :columns]], -1)

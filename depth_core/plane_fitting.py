@@ -15,6 +15,7 @@ from .planes import MAX_PLANES, Plane, Planes, kind_of, outline_of
 SMALLEST_SHARE = 0.003  # of the image
 SEED_AGREEMENT = 0.6
 NORMAL_AGREEMENT = np.cos(np.radians(28))
+FRINGE_AGREEMENT = np.cos(np.radians(15))
 TILE = 6
 
 
@@ -46,8 +47,9 @@ class PlaneFitter:
                     plane = self._fit(members[:: len(members) // 500 + 1], rounds=2)
                     members = pool[self._agreeing(plane, pool)]
             if len(members) >= self._smallest:
-                self._found.append(plane)
                 self._free[members] = False
+                if not any(self._is_fringe_of(earlier, plane, members) for earlier in self._found):
+                    self._found.append(plane)
 
     def grow_from_tiles(self) -> None:
         """Seed from small squares of what is left, those that the most other squares agree with first."""
@@ -96,6 +98,11 @@ class PlaneFitter:
     def _agreeing(self, plane: np.ndarray, pixels: np.ndarray) -> np.ndarray:
         near = np.abs((self._points @ plane)[pixels] - 1) < self._tolerance[pixels]
         return near & (np.abs(self._normals @ plane)[pixels] > NORMAL_AGREEMENT * np.linalg.norm(plane))
+
+    def _is_fringe_of(self, earlier: np.ndarray, plane: np.ndarray, members: np.ndarray) -> bool:
+        """A surface that bows a little leaves pixels just out of tolerance, which would make it a second plane."""
+        parallel = earlier @ plane > FRINGE_AGREEMENT * np.linalg.norm(earlier) * np.linalg.norm(plane)
+        return bool(parallel and np.median(np.abs(self._points[members] @ earlier - 1) / self._tolerance[members]) < 2)
 
     def _enlarged(self, labels: np.ndarray, vectors: np.ndarray, distance: np.ndarray) -> np.ndarray:
         """Each pixel takes the plane, among those of the cells around it, that fits it best."""

@@ -66,7 +66,9 @@ class Settings(BaseModel):
 
 class ModelSettings(Settings):
     checkpoint: Text = Field(
-        "", description="A .safetensors file; empty for the shipped weights.", json_schema_extra=AT_START
+        "",
+        description="A checkpoint of any of this sensor's networks; empty for the shipped weights.",
+        json_schema_extra=AT_START,
     )
     device: Text = Field(
         "auto", description="`cpu`, `cuda`, `cuda:N`, or `auto` for CUDA if present.", json_schema_extra=AT_START

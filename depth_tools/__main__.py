@@ -7,31 +7,41 @@ from importlib import import_module
 from pathlib import Path
 
 from depth_core.errors import InputError
-from depth_core.settings import Settings
 from hsm_stereo_ros.settings import StereoSettings
 from pano_depth_ros.settings import PanoSettings
 
-MISSING_HINTS = {
-    "offline": "install the training extra: pip install '.[train]'",
-    "play": "source ROS 2, or run `make build` in a checkout",
-    "demo": "run `make demo` in a checkout",
-}
+from .options import add_settings
+
+NEEDS_NOTHING = "pip install this package into it"
+NEEDS_ROS = "source ROS 2, or run `make build` in a checkout"
+NEEDS_EXTRA = "install the training extra: pip install '.[train]' in a checkout"
+SPLIT_HELP = "A split such as test, several joined by +, or a .txt list in the set's folder. Default: all."
 
 
-def parser() -> argparse.ArgumentParser:
-    root = argparse.ArgumentParser("psdepth", description="Metric depth from a stereo pair or a 360° camera.")
-    commands = root.add_subparsers(required=True, metavar="COMMAND")
+class Commands:
+    def __init__(self) -> None:
+        self.parser = argparse.ArgumentParser(
+            "psdepth", description="Metric depth from a stereo pair or a 360° camera."
+        )
+        self._commands = self.parser.add_subparsers(required=True, metavar="COMMAND")
 
-    def command(name: str, module: str, summary: str, writes: bool = True) -> argparse.ArgumentParser:
-        sub = commands.add_parser(name, help=summary, description=summary)
-        sub.set_defaults(command=name, module=module)
+    def add(self, name: str, function: str, needs: str, summary: str, writes: bool = True) -> argparse.ArgumentParser:
+        command = self._commands.add_parser(name, help=summary, description=summary)
+        command.set_defaults(function=function, needs=needs)
         if writes:
-            sub.add_argument(
+            command.add_argument(
                 "-o", "--output", type=Path, required=True, metavar="DIR", help="The folder to write into."
             )
-        return sub
+        return command
 
-    stereo = command("stereo", "stills", "Disparity from a rectified pair; with a calibration, also depth and a cloud.")
+
+def _add_running(commands: Commands) -> None:
+    stereo = commands.add(
+        "stereo",
+        "stills.stereo",
+        NEEDS_NOTHING,
+        "Disparity from a rectified pair; with a calibration, also depth and a cloud.",
+    )
     stereo.add_argument("left", type=Path)
     stereo.add_argument("right", type=Path)
     stereo.add_argument(
@@ -41,13 +51,17 @@ def parser() -> argparse.ArgumentParser:
         metavar="FILE",
         help="Middlebury's or KITTI's calibration; or ROS camera_info YAML, given twice: left, then right.",
     )
-    _add_settings(stereo, StereoSettings)
+    add_settings(stereo, StereoSettings)
 
-    pano = command("pano", "stills", "Range, planes and a cloud from an equirectangular panorama.")
+    pano = commands.add(
+        "pano", "stills.pano", NEEDS_NOTHING, "Range, planes and a cloud from an equirectangular panorama."
+    )
     pano.add_argument("image", type=Path)
-    _add_settings(pano, PanoSettings)
+    add_settings(pano, PanoSettings)
 
-    play = command("play", "play", "Publish a ROS 2 bag, where `ros2 bag` is not installed.", writes=False)
+    play = commands.add(
+        "play", "play.play", NEEDS_ROS, "Publish a ROS 2 bag, where `ros2 bag` is not installed.", writes=False
+    )
     play.add_argument("bag", type=Path)
     play.add_argument("--rate", type=float, default=1.0, help="Speed of playback.")
     play.add_argument("--loop", action="store_true", help="Start again at the end.")
@@ -55,54 +69,80 @@ def parser() -> argparse.ArgumentParser:
     play.add_argument("--wait", action="store_true", help="Start once something subscribes to one of the bag's images.")
     play.add_argument("--namespace", default="", help="Put before every topic but /tf and /tf_static.")
 
-    command("demo", "demo", "Play the bundled bag through both live nodes, and write a report.")
+    commands.add("demo", "demo.demo", NEEDS_ROS, "Play the bundled bag through both live nodes, and write a report.")
 
-    render = command("render", "offline", "Render training scenes, or the demo bag.")
+
+def _add_offline(commands: Commands) -> None:
+    render = commands.add("render", "rendering.render", NEEDS_EXTRA, "Render training scenes, or the demo bag.")
     render.add_argument("what", choices=["stereo", "pano", "demo"])
     render.add_argument("--scenes", type=int, default=100, help="Each gives up to four samples.")
     render.add_argument("--seed", type=int, default=0)
 
-    train = command("train", "offline", "Train a network, or resume the run in the output folder.")
-    train.add_argument("recipe", help="hsm-lite, pano-lite, or a YAML file.")
+    annotate = commands.add(
+        "annotate",
+        "annotating.annotate",
+        NEEDS_EXTRA,
+        "Normals, planes and camera heights from a set of depth panoramas.",
+    )
+    annotate.add_argument("kind", help="The kind of data set, such as matterport3d or pano-folder.")
+    annotate.add_argument("path", type=Path)
+    annotate.add_argument("--split", default="all", help=SPLIT_HELP)
+    annotate.add_argument("--workers", type=int, help="Processes. Default: one for each core.")
+
+    train = commands.add(
+        "train", "training.train", NEEDS_EXTRA, "Train a network, or resume the run in the output folder."
+    )
+    train.add_argument("recipe", help="A shipped recipe's name, or a YAML file.")
     train.add_argument(
         "--data",
         type=Path,
         metavar="DIR",
-        help="Where the recipe's scenes are rendered, if they are not there yet. Default: in the output folder.",
+        help="What the recipe's paths are relative to. Default: `data` in the output folder.",
     )
-    train.add_argument("--workers", type=int, default=0, help="Processes that prepare batches.")
-    for sub in (render, train):
-        sub.add_argument(
+    train.add_argument(
+        "--set",
+        dest="changes",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="Change the recipe, as in phases.0.steps=100.",
+    )
+    train.add_argument("--workers", type=int, default=0, help="Processes that prepare batches, on each rank.")
+    for command in (render, train):
+        command.add_argument(
             "--furniture",
             type=Path,
             metavar="DIR",
             help="Sweet Home 3D's .sh3f libraries. Default: where Debian installs them.",
         )
-    return root
 
-
-def _add_settings(command: argparse.ArgumentParser, group: type[Settings]) -> None:
-    for setting in group.declared():
-        default = "" if setting.default in (None, "") else f" Default: {setting.default}."
-        command.add_argument(
-            f"--{setting.name.replace('_', '-')}",
-            type=setting.kind,
-            choices=setting.choices,
-            help=setting.description + default,
-        )
+    evaluate = commands.add(
+        "eval", "evaluating.evaluate", NEEDS_EXTRA, "Score a checkpoint on data sets, beside the papers' figures."
+    )
+    evaluate.add_argument("sets", nargs="+", metavar="KIND PATH", help="Such as: kitti2015 data/kitti2015.")
+    evaluate.add_argument("--split", default="all", help=SPLIT_HELP)
+    evaluate.add_argument("--no-baseline", action="store_true", help="Leave SGBM out.")
+    evaluate.add_argument(
+        "--robustness", action="store_true", help="Add the stereo robustness studies; about 30 times the work."
+    )
+    evaluate.add_argument("--submission", action="store_true", help="Write Middlebury's or KITTI's submission files.")
+    add_settings(evaluate, StereoSettings)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    options = parser().parse_args(arguments)
+    commands = Commands()
+    _add_running(commands)
+    _add_offline(commands)
+    options = commands.parser.parse_args(arguments)
+    module, function = options.function.split(".")
     try:
-        getattr(import_module(f"depth_tools.{options.module}"), options.command)(options)
+        getattr(import_module(f"depth_tools.{module}"), function)(options)
     except ModuleNotFoundError as error:
-        mend = MISSING_HINTS.get(options.module, "pip install this package into it")
-        sys.exit(f"error: {sys.executable} cannot import {error.name}: {mend}")
+        sys.exit(f"error: {sys.executable} cannot import {error.name}: {options.needs}")
     except (InputError, OSError) as error:
         sys.exit(f"error: {error}")
     except KeyboardInterrupt:
-        sys.exit(0 if options.command == "play" else 130)
+        sys.exit(0 if function == "play" else 130)
 
 
 if __name__ == "__main__":

@@ -1,23 +1,21 @@
 """The demo's page: what the nodes published, beside the bag's ground truth."""
 
-import base64
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
 import numpy as np
-from jinja2 import Environment, PackageLoader
 from rosbags.image import image_to_cvimage
 
 from depth_core.cameras import OPTICAL_TO_BODY
 from depth_core.decoding import decode
 from depth_core.messages import Message
 from depth_core.metrics import DistanceErrors, distance_errors
-from depth_core.pictures import encoded
 from depth_core.planes import PlaneKind
 from depth_core.preview import colour_scale, distance_colours
 
 from .bags import read_topics
 from .drawing import cloud_and_planes
+from .pages import write_page
 
 LARGEST_ERROR = 0.25
 
@@ -40,8 +38,7 @@ SENSORS = (
 def write_report(source: Path, recording: Path, page: Path) -> None:
     topics = read_topics(source) | read_topics(recording)
     sections = [_section(sensor, topics) for sensor in SENSORS]
-    template = Environment(loader=PackageLoader("depth_tools"), autoescape=True).get_template("demo.html")
-    page.write_text(template.render(sections=sections), encoding="utf-8")
+    write_page(page, "demo.html", sections=sections)
     print(f"The scene is rendered, so real cameras will do worse. Open {page}")
 
 
@@ -81,9 +78,7 @@ def _section(sensor: Sensor, topics: dict[str, list[Message]]) -> dict[str, obje
         "sensor": sensor,
         "frames": len(truths),
         "errors": errors,
-        "pictures": {
-            caption: base64.b64encode(encoded(picture, ".jpg")).decode() for caption, picture in pictures.items()
-        },
+        "pictures": pictures,
         "planes": [
             (plane.id, PlaneKind(plane.kind).name.lower(), plane.plane.coef[3], plane.area) for plane in planes.planes
         ],

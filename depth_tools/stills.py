@@ -13,7 +13,6 @@ from depth_core.errors import InputError
 from depth_core.files import atomic_path
 from depth_core.pictures import read_picture, write_pfm, write_picture
 from depth_core.planes import Planes
-from depth_core.settings import Settings
 from hsm_stereo_ros.calibration import StereoRig
 from hsm_stereo_ros.calibration_files import read_calibration
 from hsm_stereo_ros.estimator import StereoEstimator, as_pair
@@ -22,6 +21,8 @@ from hsm_stereo_ros.settings import StereoSettings
 from pano_depth_ros.estimator import PanoEstimator
 from pano_depth_ros.frame import PanoFrame
 from pano_depth_ros.settings import PanoSettings
+
+from .options import given_settings
 
 WRITERS: dict[str, Callable[[Path, Any], object]] = {
     ".pfm": write_pfm,
@@ -34,7 +35,7 @@ WRITERS: dict[str, Callable[[Path, Any], object]] = {
 def stereo(options: Namespace) -> None:
     pictures = read_picture(options.left), read_picture(options.right)
     left, right = as_pair(*pictures)
-    settings = _given(options, StereoSettings)
+    settings = given_settings(options, StereoSettings)
     if options.calib:
         calibration = read_calibration(options.calib, colour=pictures[0].ndim == 3)
         rig = StereoRig.from_projections(calibration.left, calibration.right, left.shape[1], left.shape[0])
@@ -54,7 +55,7 @@ def stereo(options: Namespace) -> None:
 
 
 def pano(options: Namespace) -> None:
-    frame = PanoFrame.measure(PanoEstimator(**_given(options, PanoSettings)), read_picture(options.image))
+    frame = PanoFrame.measure(PanoEstimator(**given_settings(options, PanoSettings)), read_picture(options.image))
     outputs = {
         "range.pfm": frame.result.kept_range,
         "planes.json": _records(frame.planes),
@@ -63,10 +64,6 @@ def pano(options: Namespace) -> None:
     }
     _write(options.output, outputs, options.image)
     print(f"{frame.density:.0%} of the pixels are valid, with {len(frame.planes)} planes")
-
-
-def _given(options: Namespace, group: type[Settings]) -> dict[str, Any]:
-    return {name: value for name, value in vars(options).items() if name in group.model_fields and value is not None}
 
 
 def _records(planes: Planes) -> list[dict[str, Any]]:

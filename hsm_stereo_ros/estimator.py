@@ -9,6 +9,7 @@ from depth_core.errors import InputError
 from depth_core.estimator import Estimator
 from depth_core.pictures import as_rgb, is_blank
 
+from .hsm import Hsm
 from .lite import HsmLite
 from .program import StereoVariant
 from .settings import StereoSettings
@@ -41,17 +42,19 @@ class StereoEstimator(Estimator[StereoSettings]):
 
     settings_type = StereoSettings
     shipped_weights = Path(__file__).parent / "weights" / "hsm-lite.safetensors"
-    architectures = {"hsm-lite": HsmLite}
+    architectures = {"hsm-lite": HsmLite, "hsm": Hsm}
 
     def __call__(self, left: np.ndarray, right: np.ndarray) -> StereoResult:
         """The views are H×W×3 RGB or H×W grey."""
         left, right = as_pair(left, right)
-        width = left.shape[1]
+        height, width = left.shape[:2]
         least = self.settings.min_disparity
         greatest = self.settings.max_disparity or max(width // 4, least + 1)
         # No shift of more than the width can be seen, so none is searched.
         start = min(max(least, -width), width - 1)
-        variant = StereoVariant.covering(start, min(greatest, width), self.settings.level)
+        variant = StereoVariant.covering(
+            self.engine.network, start, min(greatest, width), self.settings.level, self.settings.scale, (height, width)
+        )
         disparity, confidence = self.engine.run(variant, left, right)
         if is_blank(left) or is_blank(right):
             confidence[:] = 0

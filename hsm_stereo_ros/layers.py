@@ -24,5 +24,13 @@ def doubled(features: Tensor) -> Tensor:
     return F.interpolate(features, scale_factor=2.0, mode="bilinear")
 
 
+def enlarged(maps: tuple[Tensor, Tensor], factor: int) -> tuple[Tensor, Tensor]:
+    """A disparity and its confidence, `factor` times larger."""
+    if factor == 1:
+        return maps
+    disparity = factor * F.interpolate(maps[0], scale_factor=float(factor), mode="bilinear")
+    return disparity, F.interpolate(maps[1], scale_factor=float(factor), mode="nearest")
+
+
 def unit_length(features: Tensor, axis: int) -> Tensor:
     return F.normalize(features, dim=axis, eps=1e-3)

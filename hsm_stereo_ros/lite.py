@@ -5,19 +5,22 @@ first, and the last refiner runs once more for each halving, so cost follows the
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from depth_core.layers import ConvexUpsampling
+from depth_core.layers import ConvexUpsampling, spread
 
-from .layers import conv, conv3d, doubled, unit_length
+from .layers import conv, conv3d, doubled, enlarged, unit_length
+from .settings import LEVELS, Level
 
 SEARCH_STRIDE = 8
 SIZE_STEP = 32  # Image sides and the range are multiples of this, times 2 ** halvings.
 WIDEST_SEARCH = 256
+EDGE_STEP = 2.0  # A 3×3 patch whose disparities differ by more spans an edge: its middle may lie between surfaces.
 GROUPS = 8
 DESCRIPTOR = 16
 CANDIDATES = 7
@@ -163,6 +166,14 @@ def similarity_at(left: Tensor, right: Tensor, shifts: Tensor) -> Tensor:
     return (matched * left.unsqueeze(3)).sum(4).permute(0, 3, 1, 2)
 
 
+@dataclass(frozen=True)
+class LitePlan:
+    search: int
+    halvings: int
+    level: Level
+    example_size: tuple[int, int] = (67, 67)  # Any size will do for tracing.
+
+
 class HsmLite(nn.Module):
     def __init__(self) -> None:
         super().__init__()
@@ -190,6 +201,23 @@ class HsmLite(nn.Module):
                 (half,) = self._both(lambda view: [self.stem(view)], pairs.pop())
             estimates.append(self.refine_half(half, estimates[-1]))
         return estimates
+
+    def plan(self, span: int, level: Level, size: tuple[int, int]) -> LitePlan:
+        halvings = 0
+        while span > WIDEST_SEARCH << halvings:
+            halvings += 1
+        # The last bin lies one stride short of the end of the search.
+        step, needed = SIZE_STEP << halvings, span + (SEARCH_STRIDE << halvings)
+        return LitePlan(-(-needed // step) * step, halvings, level)
+
+    def match(self, left: Tensor, right: Tensor, plan: LitePlan) -> tuple[Tensor, Tensor]:
+        """Disparity and confidence for views of any size, padded at the bottom and right."""
+        step, level = SIZE_STEP << plan.halvings, LEVELS.index(plan.level)
+        padding = (0, (step - left.shape[3] % step) % step, 0, (step - left.shape[2] % step) % step)
+        left, right = (F.pad(view, padding, mode="replicate") for view in (left, right))
+        estimate = self(left, right, plan.search, plan.halvings, 1 + plan.halvings + level)[-1]
+        confidence = doubled(estimate.certainty.sigmoid()) * (spread(estimate.disparity) < EDGE_STEP)
+        return enlarged((estimate.disparity, confidence), 4 >> level)
 
     def _both(self, layer: Callable[[Tensor], Sequence[Tensor]], pair: Pair) -> list[Pair]:
         # Training needs one batch, for shared statistics. Inference is faster with nothing to join or split.

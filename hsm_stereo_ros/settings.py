@@ -1,17 +1,25 @@
 """The stereo estimator's and node's settings."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import Field, model_validator
 
 from depth_core.settings import AT_START, ModelSettings, NodeSettings
 
 Level = Literal["coarse", "medium", "fine"]
+LEVELS = get_args(Level)
+SCALES = (1.0, 0.5, 0.25)
 MAX_SHIFT = 4096
 
 
 class StereoSettings(ModelSettings):
     level: Level = Field("fine", description="How far to refine. Each coarser level halves the detail, and is faster.")
+    scale: float = Field(
+        1.0,
+        ge=0.25,
+        le=1,
+        description="Match at full (1), half (0.5) or quarter (0.25) size. Outputs keep the input's size.",
+    )
     min_disparity: int = Field(
         0,
         ge=-MAX_SHIFT,
@@ -23,7 +31,9 @@ class StereoSettings(ModelSettings):
     )
 
     @model_validator(mode="after")
-    def _range_is_not_empty(self) -> "StereoSettings":
+    def _check(self) -> "StereoSettings":
+        if self.scale not in SCALES:
+            raise ValueError(f"scale must be 1, 0.5 or 0.25, not {self.scale}")
         if 0 < self.max_disparity <= self.min_disparity:
             raise ValueError(f"max_disparity {self.max_disparity} must be above min_disparity {self.min_disparity}")
         return self

@@ -8,20 +8,19 @@ from typing import Any
 import cv2
 import numpy as np
 
-from depth_core.cameras import Equirectangular
 from depth_core.errors import InputError
 from depth_core.estimator import Estimator
 from depth_core.pictures import as_rgb, is_blank, read_picture
 from depth_core.plane_fitting import PlaneFitter, sampled
 from depth_core.planes import Planes
 
-from .geometry import HEAD_CAMERA
+from .geometry import CAMERA, HEAD_CAMERA
 from .instances import plane_seeds
-from .lite import INPUT_SIZE, PanoLite
-from .program import OUTPUT_SIZE, PanoVariant
+from .lite import PanoLite
+from .program import PanoVariant
+from .resnet import PanoResNet50
 from .settings import PanoSettings
 
-CAMERA = Equirectangular(OUTPUT_SIZE[1], OUTPUT_SIZE[0])
 PLANE_TOLERANCE = 0.06
 UP = np.array([0.0, 0, 1])
 DARKEST_SCENE = 6  # grey levels
@@ -62,7 +61,7 @@ class PanoEstimator(Estimator[PanoSettings]):
 
     settings_type = PanoSettings
     shipped_weights = Path(__file__).parent / "weights" / "pano-lite.safetensors"
-    architectures = {"pano-lite": PanoLite}
+    architectures = {"pano-lite": PanoLite, "pano-resnet50": PanoResNet50}
 
     def __init__(self, camera_height: float | None = None, **settings: Any) -> None:
         super().__init__(camera_height=camera_height, **settings)
@@ -70,10 +69,10 @@ class PanoEstimator(Estimator[PanoSettings]):
 
     def __call__(self, rgb: np.ndarray) -> PanoResult:
         """`rgb` is an upright, 2:1 equirectangular picture of any size."""
-        (rgb,) = as_rgb(rgb)
+        (rgb,), network = as_rgb(rgb), self.engine.network
         if self.engine.device.type == "cpu":  # One compiled size then serves every camera.
-            rgb = cv2.resize(rgb, INPUT_SIZE[::-1], interpolation=cv2.INTER_AREA)
-        ratio, confidence, normal_class, centres, offsets = self.engine.run(PanoVariant(), rgb)
+            rgb = cv2.resize(rgb, network.input_size[::-1], interpolation=cv2.INTER_AREA)
+        ratio, confidence, normal_class, centres, offsets = self.engine.run(PanoVariant(network.input_size), rgb)
         confidence[_black_poles(rgb)] = 0
         if self._hidden is not None:
             confidence[self._hidden] = 0
@@ -81,7 +80,7 @@ class PanoEstimator(Estimator[PanoSettings]):
             confidence[:] = 0
         confident, sky, height = confidence > self.settings.min_confidence, np.isinf(ratio), self.settings.camera_height
         return PanoResult(
-            ratio * np.float32(height),
+            ratio * np.float32(height if network.normalised else 1),
             confidence,
             confident & ~sky,
             confident & sky,
@@ -101,7 +100,7 @@ def _black_poles(rgb: np.ndarray) -> np.ndarray:
 
 def _read_mask(path: Path) -> np.ndarray:
     picture = as_rgb(read_picture(path))[0].max(2)
-    hidden = cv2.resize(picture, OUTPUT_SIZE[::-1], interpolation=cv2.INTER_AREA) <= picture.max() / 2
+    hidden = cv2.resize(picture, (CAMERA.width, CAMERA.height), interpolation=cv2.INTER_AREA) <= picture.max() / 2
     if hidden.all():
         raise InputError(f"the mask {path} is all black, and would hide everything: paint the scene white")
     return hidden

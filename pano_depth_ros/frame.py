@@ -12,7 +12,8 @@ from depth_core.pictures import as_rgb
 from depth_core.planes import Planes
 from depth_core.preview import distance_colours
 
-from .estimator import CAMERA, PanoEstimator, PanoResult
+from .estimator import PanoEstimator, PanoResult
+from .geometry import CAMERA
 
 PREVIEW_SPAN = 0.5, 8  # camera heights
 

@@ -6,9 +6,8 @@ import numpy as np
 
 from depth_core.cameras import Equirectangular, pixel_rays
 
-from .lite import HEAD_SIZE
-
-HEAD_CAMERA = Equirectangular(HEAD_SIZE[1], HEAD_SIZE[0])
+CAMERA = Equirectangular(1024, 512)
+HEAD_CAMERA = Equirectangular(128, 64)  # the size at which planes are decoded
 CLASS_TOLERANCE = np.radians(5)
 
 
@@ -18,8 +17,8 @@ class NormalClass(IntEnum):
     OTHER = 2
 
 
-def head_rays() -> np.ndarray:
-    return pixel_rays(HEAD_CAMERA)
+def rays_of(image: np.ndarray) -> np.ndarray:
+    return pixel_rays(Equirectangular(image.shape[1], image.shape[0]))
 
 
 def normal_classes(normals: np.ndarray) -> np.ndarray:
@@ -33,6 +32,6 @@ def normal_classes(normals: np.ndarray) -> np.ndarray:
 
 def turned_to_longitude(vectors: np.ndarray, sense: int) -> np.ndarray:
     """Turn each pixel's vector about z by its longitude (`sense` 1), or back (-1)."""
-    rays = head_rays()
+    rays = rays_of(vectors)
     turned = (vectors[..., 0] + 1j * vectors[..., 1]) * np.exp(1j * sense * np.arctan2(rays[..., 1], rays[..., 0]))
     return np.stack([turned.real, turned.imag, vectors[..., 2]], -1)

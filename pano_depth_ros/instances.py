@@ -5,7 +5,7 @@ import numpy as np
 
 from depth_core.planes import MAX_PLANES
 
-from .geometry import NormalClass, head_rays, turned_to_longitude
+from .geometry import NormalClass, rays_of, turned_to_longitude
 
 FAINTEST_PEAK = 0.05
 WIDEST_MISS = np.cos(np.radians(25))
@@ -13,7 +13,7 @@ WIDEST_MISS = np.cos(np.radians(25))
 
 def plane_seeds(centres: np.ndarray, offsets: np.ndarray, normal_class: np.ndarray) -> list[np.ndarray]:
     """The flat pixel indices of each instance, largest first. Centres are directions, so the seam plays no part."""
-    rays = head_rays()
+    rays = rays_of(centres)
     highest = cv2.dilate(np.pad(centres, ((0, 0), (2, 2)), "wrap"), np.ones((5, 5), np.uint8))[:, 2:-2]
     peaks = np.flatnonzero((centres == highest) & (centres > FAINTEST_PEAK))
     peaks = peaks[np.argsort(-centres.ravel()[peaks])[: 2 * MAX_PLANES]]

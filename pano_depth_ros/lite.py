@@ -1,50 +1,17 @@
 """pano-lite: depth, normal-class and plane heads on a frozen backbone. Every trained layer wraps at the seam."""
 
-from typing import NamedTuple
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from depth_core.layers import ConvexUpsampling, wrapped
+from depth_core.layers import ConvexUpsampling, imagenet_normalised
 
 from .backbone import ROWS, TAPS, WIDTH, Backbone, attend
+from .heads import HEAD_STRIDE, Heads, PanoNetwork, RingConv, enlarged
 
-INPUT_SIZE = (256, 512)
-HEAD_SIZE = (64, 128)
+INPUT_SIZE = PanoNetwork.input_size
+HEAD_ROWS = INPUT_SIZE[0] // HEAD_STRIDE
 CONTEXT = 128
-
-
-class Heads(NamedTuple):
-    """Each is B×C×`HEAD_SIZE`, except the first, which is B×1×`INPUT_SIZE`."""
-
-    log_range: Tensor  # of range over camera height
-    certainty: Tensor  # logit that the range is within 10%
-    sky: Tensor  # logit
-    normal_class: Tensor  # logits: horizontal, vertical, other
-    centres: Tensor  # logit of a heat map of the planes' centres
-    offsets: Tensor  # from a pixel's ray to its plane's centre, in a frame that is turned to the pixel's longitude
-
-
-def normalised(rgb: Tensor) -> Tensor:
-    """B×H×W×3 from 0 to 255, to B×3×H×W with ImageNet's mean and deviation."""
-    mean, deviation = torch.tensor([[123.675, 116.28, 103.53], [58.395, 57.12, 57.375]], device=rgb.device).unbind()
-    return ((rgb.float() - mean) / deviation).permute(0, 3, 1, 2)
-
-
-def enlarged(maps: Tensor, factor: int) -> Tensor:
-    return F.interpolate(wrapped(maps, 1), scale_factor=float(factor), mode="bilinear")[..., factor:-factor]
-
-
-class RingConv(nn.Module):
-    def __init__(self, inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> None:
-        super().__init__()
-        self.margin = (kernel - stride) // 2
-        self.conv = nn.Conv2d(inputs, outputs, kernel, stride, (self.margin, 0), bias=False)
-        self.norm = nn.BatchNorm2d(outputs)
-
-    def forward(self, maps: Tensor) -> Tensor:
-        return F.relu(self.norm(self.conv(wrapped(maps, self.margin) if self.margin else maps)))
 
 
 class Attention(nn.Module):
@@ -93,7 +60,7 @@ class Decoder(nn.Module):
         for head in (self.coarse_heads, self.heads):
             head.weight.data *= 0.05
         self.upsample = ConvexUpsampling(32, 4, wrap=True)
-        latitude = (0.5 - (torch.arange(HEAD_SIZE[0]) + 0.5) / HEAD_SIZE[0]) * torch.pi
+        latitude = (0.5 - (torch.arange(HEAD_ROWS) + 0.5) / HEAD_ROWS) * torch.pi
         self.register_buffer("latitude", latitude.view(1, 1, -1, 1), persistent=False)
 
     def forward(self, image: Tensor, features: Tensor) -> Heads:
@@ -119,12 +86,12 @@ class Decoder(nn.Module):
         return Heads(self.upsample(log_range, fine), *others)
 
 
-class PanoLite(nn.Module):
+class PanoLite(PanoNetwork):
     def __init__(self) -> None:
         super().__init__()
         self.backbone, self.decoder = Backbone(), Decoder()
 
     def forward(self, rgb: Tensor, features: Tensor | None = None) -> Heads:
-        """`rgb` is B×`INPUT_SIZE`×3, from 0 to 255. Training passes the backbone's `features` from a cache."""
-        image = normalised(rgb)
+        """Training passes the backbone's `features` from a cache."""
+        image = imagenet_normalised(rgb.permute(0, 3, 1, 2).float())
         return self.decoder(image, self.backbone(image) if features is None else features)

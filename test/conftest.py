@@ -54,3 +54,11 @@ def ros2_launch(ros):
     if not find_spec("launch_ros"):
         pytest.skip("ros2 launch is not installed")
     return ["python", "-c", "import sys, ros2cli.cli; sys.exit(ros2cli.cli.main())", "launch", "pano_stereo_depth"]
+
+
+@pytest.fixture
+def torchrun(monkeypatch):
+    """Runs psdepth as two ranks, which talk over loopback."""
+    monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    return ["torchrun", "--standalone", "--local-addr", "127.0.0.1", "--nproc-per-node", "2", "-m", "depth_tools"]

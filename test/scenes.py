@@ -5,10 +5,12 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import OpenEXR
 from rosbags.image import image_to_cvimage
 
-from depth_core.cameras import Pinhole, pixel_rays
+from depth_core.cameras import Equirectangular, Pinhole, pixel_rays
 from depth_core.decoding import decode
+from depth_core.pictures import write_pfm, write_picture
 from depth_tools.bags import read_topics
 
 ROOT = Path(__file__).parents[1]
@@ -67,3 +69,34 @@ def room_range(camera, low, high):
     rays = pixel_rays(camera)
     with np.errstate(divide="ignore"):
         return np.maximum(np.float32(low) / rays, np.float32(high) / rays).min(2)
+
+
+def box_room(height=DEMO_HEIGHT, width=512):
+    return room_range(Equirectangular(width, width // 2), [-4, -3, -height], [4, 5, 2.5])
+
+
+def write(path, content):
+    """A picture, a map or text, by the file's suffix."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if isinstance(content, str):
+        path.write_text(content)
+    elif path.suffix == ".pfm":
+        write_pfm(path, content.astype(np.float32))
+    elif path.suffix == ".npy":
+        np.save(path, content)
+    elif path.suffix == ".exr":
+        OpenEXR.File({}, {"Y": np.ascontiguousarray(content, np.float32)}).write(str(path))
+    elif content.ndim == 2:
+        cv2.imwrite(str(path), content if content.dtype == np.uint8 else content.round().astype(np.uint16))
+    else:
+        write_picture(path, content)
+
+
+def write_walls(folder, shifts):
+    """A plain folder of stereo samples."""
+    for shift in shifts:
+        files = zip(
+            ("left.png", "right.png", "disparity.pfm"), (*shifted_pair(shift), np.full((272, 480), shift)), strict=True
+        )
+        for name, content in files:
+            write(folder / f"wall{shift}" / name, content)

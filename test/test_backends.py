@@ -14,6 +14,7 @@ from depth_core.backends import TorchRunner
 from depth_core.checkpoints import read_checkpoint, write_checkpoint
 from depth_core.errors import InputError
 from hsm_stereo_ros import StereoEstimator
+from hsm_stereo_ros.lite import LitePlan
 from hsm_stereo_ros.program import StereoVariant
 from pano_depth_ros import PanoEstimator
 from pano_depth_ros.program import PanoVariant
@@ -35,14 +36,16 @@ def test_the_fast_path_matches_plain_pytorch(device, tolerance):
 
 def test_half_precision_keeps_subpixels():
     """The runner that CUDA uses, on a CPU."""
-    program = StereoVariant.covering(0, 64, "fine").program(StereoEstimator(device="cpu").engine.network)
+    program = StereoVariant(0, 1, LitePlan(64, 0, "fine")).program(StereoEstimator(device="cpu").engine.network)
     half, full = (TorchRunner(program, torch.device("cpu"), half)(*PAIR)[0] for half in (True, False))
     assert half.dtype == np.float32 and 0 < np.median(np.abs(half - full)) < 0.02
 
 
 def test_a_panorama_is_shrunk_on_the_device_as_on_the_host():
     run = TorchRunner(
-        PanoVariant().program(PanoEstimator(camera_height=1, device="cpu").engine.network), torch.device("cpu"), False
+        PanoVariant((256, 512)).program(PanoEstimator(camera_height=1, device="cpu").engine.network),
+        torch.device("cpu"),
+        False,
     )
     rgb = demo_panorama()[0]
     assert np.abs(run(rgb)[0] / run(cv2.resize(rgb, (512, 256), interpolation=cv2.INTER_AREA))[0] - 1).mean() < 0.005

@@ -10,7 +10,7 @@ from depth_core.clouds import organised_cloud, write_ply
 from depth_core.plane_fitting import PlaneFitter
 from depth_core.planes import PlaneKind
 from depth_core.tracking import PlaneTracker
-from pano_depth_ros.geometry import HEAD_CAMERA, head_rays, turned_to_longitude
+from pano_depth_ros.geometry import HEAD_CAMERA, turned_to_longitude
 from pano_depth_ros.instances import plane_seeds
 
 sides, lengths = st.integers(2, 40), st.floats(1.2, 3.5)
@@ -68,7 +68,7 @@ def test_planes_keep_their_ids_as_the_robot_moves():
 
 
 def test_votes_on_both_sides_of_the_seam_make_one_instance():
-    rays = head_rays()
+    rays = pixel_rays(HEAD_CAMERA)
     centre = np.where(rays[..., :1] < 0, rays[32, 0], rays[32, 64])
     heat = np.exp(100 * ((rays * centre).sum(2) - 1))
     seeds = plane_seeds(heat, turned_to_longitude(centre - rays, -1), np.ones((64, 128), np.uint8))

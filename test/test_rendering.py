@@ -4,6 +4,7 @@ import pytest
 from pytest import approx
 
 from depth_core.cameras import Equirectangular, pixel_rays
+from psdepth_training.annotation import annotate
 from psdepth_training.render.assets import Assets
 from psdepth_training.render.furniture import DEBIAN_FOLDER
 from psdepth_training.render.samples import panoramas, stereo_pairs
@@ -40,11 +41,13 @@ def test_disparity_is_exact_and_stays_so_under_augmentation(assets):
 
 @pytest.mark.parametrize(("seed", "outdoors"), [(0, False), (3, True)])
 def test_panoramas_have_exact_planes_and_follow_from_their_seed(assets, seed, outdoors):
-    sample, again = (next(panoramas(assets, np.random.default_rng(seed))) for _ in range(2))
-    assert np.array_equal(sample.rgb, again.rgb) and np.isposinf(sample.range).any() == outdoors
+    first, again = (next(panoramas(assets, np.random.default_rng(seed))) for _ in range(2))
+    sample = first.truth
+    assert np.array_equal(first.rgb, again.rgb) and np.isposinf(sample.range).any() == outdoors
     assert np.median(sample.range[-1]) == approx(sample.camera_height, abs=0.02)
     for label in range(1, 4):
         on_plane = sample.planes == label
         points = pixel_rays(Equirectangular(512, 256))[on_plane] * sample.range[on_plane][:, None]
         offsets = points @ sample.normals[on_plane][0]
         assert np.median(np.abs(offsets - np.median(offsets))) < 0.001
+    assert annotate(sample.range).camera_height == approx(sample.camera_height, rel=0.01)

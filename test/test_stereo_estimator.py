@@ -27,6 +27,7 @@ def test_each_level_refines_a_real_pair():
         (400, 150, -17, {"min_disparity": -40, "max_disparity": 24}),
         (400, 150, 130, {"min_disparity": 100, "max_disparity": 150}),
         (1700, 300, 600, {"max_disparity": 700}),
+        (643, 301, 51, {"scale": 0.5, "min_disparity": -7}),
     ],
 )
 def test_any_size_and_range(width, height, shift, limits):

@@ -1,75 +1,157 @@
+import os
+import signal
+import subprocess
+import time
+
 import cv2
 import numpy as np
 import pytest
 import torch
-from safetensors.torch import load_file, save_file
-from scenes import DEMO_HEIGHT, demo_panorama, room_range, shifted_pair
+import yaml
+from pytest import approx
+from safetensors.torch import load_file
+from scenes import DEMO_HEIGHT, box_room, demo_panorama, shifted_pair, write, write_walls
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from depth_core.cameras import Equirectangular, pixel_rays
+from depth_core.checkpoints import read_checkpoint
 from depth_core.errors import InputError
+from depth_tools.__main__ import main
 from hsm_stereo_ros import StereoEstimator
 from pano_depth_ros import PanoEstimator
-from psdepth_training.pano_task import PanoTask
-from psdepth_training.recipe import Phase, Recipe
-from psdepth_training.render.truth import exact_planes
-from psdepth_training.samples import PanoSample, StereoSample
-from psdepth_training.stereo_task import StereoTask
-from psdepth_training.trainer import train
+from psdepth_training.recipe import SHIPPED_RECIPES, Recipe, read_recipe
 
 
-def recipe(architecture, steps, **changes):
-    phases = [Phase(steps=steps, batch=2, crop=(64, 160))]
-    settings = {
-        "scenes": 1,
+def command(folder, architecture, steps, run="run", **changes):
+    """The arguments of a small run on the data in the folder."""
+    kind = "stereo-folder" if architecture.startswith("hsm") else "pano-folder"
+    phase = {"steps": steps, "batch": 2, "crop": [64, 192], "search": 64}
+    recipe = {
+        "architecture": architecture,
+        "data": [{"kind": kind, "scale": [0.8, 1.3]}],
+        "phases": [phase],
         "learning_rate": 0.006,
         "warmup_steps": 2,
-        "decay_steps": steps // 2,
-        "save_every": 2,
-    } | changes
-    return Recipe(architecture=architecture, phases=phases, **settings)
+    }
+    (folder / "recipe.yaml").write_text(yaml.dump(recipe | changes))
+    return ["train", f"{folder}/recipe.yaml", "--data", f"{folder}/data", "-o", f"{folder}/{run}"]
 
 
 @pytest.fixture
-def stereo_task(tmp_path):
-    folders = [tmp_path / f"wall{shift}" for shift in range(4, 30, 5)]
-    for folder, shift in zip(folders, range(4, 30, 5), strict=True):
-        StereoSample(*shifted_pair(shift), np.full((272, 480), shift, np.float32)).save(folder)
-    return StereoTask(folders)
+def walls(tmp_path):
+    write_walls(tmp_path / "data", range(4, 36, 5))
+    return tmp_path
 
 
-def test_stereo_learns_to_match(stereo_task, tmp_path):
-    weights = train(stereo_task, recipe("hsm-lite", 160, save_every=500), tmp_path / "run")
-    estimator = StereoEstimator(checkpoint=weights, max_disparity=48, backend="torch")
-    assert all(np.median(np.abs(estimator(*shifted_pair(shift)).disparity - shift)) < 2 for shift in (7, 27))
+@pytest.fixture
+def room(tmp_path):
+    """The demo's picture with another room's depth, which only training on it can teach."""
+    write(tmp_path / "data/room/rgb.png", cv2.resize(demo_panorama()[0], (512, 256)))
+    write(tmp_path / "data/room/depth.npy", box_room())
+    return tmp_path
 
 
-def test_an_interrupted_run_resumes_to_the_same_weights(stereo_task, tmp_path, monkeypatch):
-    unbroken = load_file(train(stereo_task, recipe("hsm-lite", 6), tmp_path / "unbroken"))
-    real_batch, steps = stereo_task.batch, iter(range(3))
-    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(
-            stereo_task, "batch", lambda *arguments: real_batch(*arguments) if next(steps, None) is not None else 1 / 0
+def room_error(checkpoint=None):
+    estimate = PanoEstimator(camera_height=DEMO_HEIGHT, checkpoint=checkpoint, backend="torch")(
+        demo_panorama()[0]
+    ).range
+    return np.abs(estimate / box_room(width=1024) - 1).mean()
+
+
+@pytest.mark.parametrize("architecture", ["hsm-lite", "hsm"])
+def test_stereo_networks_learn_to_match(walls, architecture):
+    main(command(walls, architecture, 120, without=["colour", "masking"]))
+    estimator = StereoEstimator(checkpoint=walls / "run/weights.safetensors", max_disparity=56, backend="torch")
+    errors = [np.median(np.abs(estimator(*shifted_pair(shift, 192, 64)).disparity - shift)) for shift in (7, 31)]
+    assert max(errors) < 5  # One guess for both is 12 px wrong.
+
+
+def test_pano_lite_fine_tunes_and_logs_its_validation(room):
+    main(
+        command(
+            room,
+            "pano-lite",
+            30,
+            start_from="shipped",
+            without=["flip"],
+            learning_rate=0.002,
+            validation=[{"kind": "pano-folder"}],
         )
-        train(stereo_task, recipe("hsm-lite", 6), tmp_path / "broken")
-    with pytest.raises(InputError, match="another recipe"):
-        train(stereo_task, recipe("hsm-lite", 6, seed=1), tmp_path / "broken")
-    resumed = load_file(train(stereo_task, recipe("hsm-lite", 6), tmp_path / "broken"))
+    )
+    error = room_error(room / "run/weights.safetensors")
+    assert error < room_error() / 2
+    log = EventAccumulator(str(room / "run")).Reload()
+    assert log.Scalars("pano-folder . all/mre")[-1].value == approx(error, abs=0.02)
+    assert log.Tags()["images"] and "loss/offsets" in log.Tags()["scalars"]
+
+
+@pytest.mark.parametrize("switches", [{}, {"normalised": False, "normal_head": False, "plane_head": False}])
+def test_pano_resnet50_trains_with_and_without_its_parts(room, switches):
+    settings = {
+        "settings": {"height": 64} | switches,
+        "optimiser": "sgd",
+        "weight_decay": 0.0001,
+        "learning_rate": 0.02,
+        "decay": "polynomial",
+    }
+    main(command(room, "pano-resnet50", 25, start_from="random", without=["colour", "flip", "yaw"], **settings))
+    blind = np.abs(np.median(box_room()) / box_room() - 1).mean()
+    assert room_error(room / "run/weights.safetensors") < 0.7 * blind
+    losses = {tag for tag in EventAccumulator(str(room / "run")).Reload().Tags()["scalars"] if tag.startswith("loss/")}
+    assert losses == {"loss/range"} | (set() if switches else {"loss/class", "loss/centres", "loss/offsets"})
+
+
+def steps_done(run):
+    return int(read_checkpoint(run / "state.safetensors")[0]["run/step"]) if (run / "state.safetensors").exists() else 0
+
+
+def test_two_ranks_killed_at_any_moment_resume_to_the_same_weights(walls, torchrun):
+    def arguments(run):
+        return [
+            *torchrun,
+            *command(walls, "hsm-lite", 30, run, save_every=1, precision="no", validation=[{"kind": "stereo-folder"}]),
+        ]
+
+    subprocess.run(arguments("unbroken"), check=True, timeout=400)
+    with subprocess.Popen(arguments("broken")) as launcher:
+        while steps_done(walls / "broken") < 4:
+            assert launcher.poll() is None
+            time.sleep(0.02)
+        ranks = subprocess.check_output(["pgrep", "-P", str(launcher.pid)]).split()
+        for process in (*map(int, ranks), launcher.pid):
+            os.kill(process, signal.SIGKILL)
+    assert len(ranks) == 2 and steps_done(walls / "broken") < 30
+    subprocess.run(arguments("broken"), check=True, timeout=400)
+    unbroken, resumed = (load_file(walls / run / "weights.safetensors") for run in ("unbroken", "broken"))
     assert all(torch.equal(resumed[name], tensor) for name, tensor in unbroken.items())
 
 
-def test_pano_learns_a_room(tmp_path):
-    camera, low, high = Equirectangular(512, 256), [-4, -4, -DEMO_HEIGHT], [4, 4, 2.5]
-    distance, rgb = room_range(camera, low, high), cv2.resize(demo_panorama()[0], (512, 256))
-    points = pixel_rays(camera) * distance[..., None]
-    normals = np.isclose(points, low, atol=1e-3).astype(np.float32) - np.isclose(points, high, atol=1e-3)
-    PanoSample(rgb, distance, normals, exact_planes(camera, distance, normals), DEMO_HEIGHT).save(tmp_path / "room")
-    backbone = PanoEstimator(
-        camera_height=1, device="cpu"
-    ).engine.network.backbone  # saves downloading the published one
-    save_file(
-        {name: tensor.contiguous() for name, tensor in backbone.state_dict().items()}, tmp_path / "backbone.safetensors"
+def test_mixed_precision_trains_and_another_recipe_never_overwrites_a_run(walls):
+    subprocess.run(
+        ["psdepth", *command(walls, "hsm-lite", 2, start_from="shipped", precision="bf16", learning_rate=1e-5)],
+        check=True,
     )
+    result = StereoEstimator(checkpoint=walls / "run/weights.safetensors", backend="torch")(*shifted_pair(20))
+    assert np.median(result.disparity) == approx(20, abs=0.3)
+    with pytest.raises(SystemExit, match="another recipe"):
+        main(command(walls, "hsm-lite", 2, seed=1))
 
-    weights = train(PanoTask([tmp_path / "room"], tmp_path), recipe("pano-lite", 40, save_every=500), tmp_path / "run")
-    learnt = PanoEstimator(camera_height=DEMO_HEIGHT, checkpoint=weights, backend="torch")(rgb).range
-    assert np.median(np.abs(learnt[::2, ::2] / distance - 1)) < 0.1
+
+@pytest.mark.parametrize("name", [path.stem for path in SHIPPED_RECIPES.glob("*.yaml")])
+def test_shipped_recipes_read(name):
+    recipe = read_recipe(name)
+    assert name.startswith(recipe.architecture) and recipe.rate_at(recipe.steps - 1) < recipe.learning_rate / 9
+
+
+def test_the_papers_schedules_and_ablations():
+    hsm = read_recipe("hsm", ["settings.volume_pooling=false", "without=[masking]", "phases.0.batch=8"])
+    assert (hsm.settings, hsm.without, hsm.phases[0].batch) == ({"volume_pooling": False}, ("masking",), 8)
+    assert [hsm.rate_at(step) for step in (0, 9 * 7083 - 1, 9 * 7083)] == approx([1e-3, 1e-3, 1e-4])
+    assert read_recipe("pano-resnet50").rate_at(45000) == approx(0.01 * 0.5**0.9)
+    with pytest.raises(InputError, match="stepz"):
+        read_recipe("hsm", ["phases.0.stepz=1"])
+
+
+@pytest.mark.parametrize("estimator", [StereoEstimator, PanoEstimator])
+def test_shipped_weights_come_from_the_shipped_recipes(estimator):
+    description = read_checkpoint(estimator.shipped_weights)[1]
+    assert Recipe(**description.recipe) == read_recipe(description.architecture)

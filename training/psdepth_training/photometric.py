@@ -68,3 +68,11 @@ def shadowed(rng: Generator, rgb: np.ndarray) -> np.ndarray:
 
 def compressed(rgb: np.ndarray, quality: int) -> np.ndarray:
     return np.asarray(cv2.imdecode(cv2.imencode(".jpg", rgb, [cv2.IMWRITE_JPEG_QUALITY, quality])[1], cv2.IMREAD_COLOR))
+
+
+def jittered(rng: Generator, rgb: np.ndarray, brightness: tuple[float, float] = (0.5, 2)) -> np.ndarray:
+    """Random brightness, gamma and contrast, in the ranges of the HSM paper."""
+    rgb = Response(np.full(3, rng.uniform(*brightness)), 1, 0)(rgb)
+    rgb = Response(np.ones(3), rng.uniform(0.8, 1.2), 0)(rgb)
+    contrast = rng.uniform(0.8, 1.2)
+    return Response(np.full(3, contrast), 1, (1 - contrast) * float(rgb.mean()) / 255)(rgb)

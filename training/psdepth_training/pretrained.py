@@ -1,4 +1,4 @@
-"""Builds pano-lite's backbone from the published DINOv2-small, by GPTQ quantisation (Frantar et al., 2023)."""
+"""The published backbones. pano-lite's is packed by GPTQ quantisation (Frantar et al., 2023)."""
 
 import torch
 from huggingface_hub import hf_hub_download
@@ -6,9 +6,11 @@ from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn import functional as F
 
+from depth_core.errors import InputError
 from pano_depth_ros.backbone import BITS, COLUMNS, OVERLAP, ROWS, WIDTH, Backbone, PackedLinear
+from pano_depth_ros.resnet import ResNet50
 
-REPOSITORY = "facebook/dinov2-small"
+DINO, RESNET = "facebook/dinov2-small", "microsoft/resnet-50"
 LEVELS = 2**BITS - 1
 LINEAR_SOURCES = {
     "qkv": ["attention.attention.query", "attention.attention.key", "attention.attention.value"],
@@ -21,7 +23,7 @@ LINEAR_SOURCES = {
 @torch.no_grad()
 def published_backbone() -> Backbone:
     """The backbone with the published weights at full precision, not yet packed."""
-    published, backbone = load_file(hf_hub_download(REPOSITORY, "model.safetensors")), Backbone()
+    published, backbone = _download(DINO), Backbone()
     positions = published["embeddings.position_embeddings"]
     side = round((positions.shape[1] - 1) ** 0.5)
     grid = positions[:, 1:].view(1, side, side, WIDTH).permute(0, 3, 1, 2)
@@ -94,3 +96,30 @@ def _grid(weight: Tensor, importance: Tensor) -> tuple[Tensor, Tensor]:
     ]
     best = ((rounded - weight).square() @ importance).argmin(0, keepdim=True)
     return steps.gather(0, best)[0], minima.gather(0, best)[0]
+
+
+def load_published_resnet(backbone: ResNet50) -> None:
+    """ImageNet's ResNet-50."""
+    renames = {
+        "embedder.embedder": "stem",
+        "encoder.": "",
+        ".layers.": ".",
+        "convolution": "conv",
+        "normalization": "norm",
+    }
+    tensors = {}
+    for name, tensor in _download(RESNET).items():
+        for old, new in renames.items():
+            name = name.replace(old, new)
+        if name.startswith("resnet."):
+            tensors[name.removeprefix("resnet.")] = tensor
+    backbone.load_state_dict(tensors)
+
+
+def _download(repository: str) -> dict[str, Tensor]:
+    try:
+        return load_file(hf_hub_download(repository, "model.safetensors"))
+    except OSError as error:
+        raise InputError(
+            f"cannot get {repository}: run `hf download {repository} model.safetensors` while online ({error})"
+        ) from error

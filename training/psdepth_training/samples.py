@@ -1,4 +1,4 @@
-"""Training samples, and the plain folders that hold them."""
+"""Training and evaluation samples, and how rendered ones are stored."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 
 from depth_core.files import atomic_path
-from depth_core.pictures import read_picture, write_picture
+from depth_core.pictures import write_picture
+from hsm_stereo_ros.calibration import StereoRig
 
 JPEG_QUALITY = (cv2.IMWRITE_JPEG_QUALITY, 97, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444)
 
@@ -16,7 +17,10 @@ JPEG_QUALITY = (cv2.IMWRITE_JPEG_QUALITY, 97, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, 
 class StereoSample:
     left: np.ndarray  # H×W×3 uint8
     right: np.ndarray
-    disparity: np.ndarray  # H×W pixels, NaN where unknown
+    disparity: np.ndarray  # H×W float32 xL − xR, NaN where unknown
+    visible: np.ndarray | None = None  # H×W bool: not occluded in the right view
+    rig: StereoRig | None = None
+    max_disparity: int | None = None  # the range that its benchmark searches
 
     def save(self, folder: Path) -> None:
         folder.mkdir(exist_ok=True)
@@ -25,30 +29,29 @@ class StereoSample:
         with atomic_path(folder / "disparity.npy") as scratch:
             np.save(scratch, self.disparity.astype(np.float32))
 
-    @classmethod
-    def load(cls, folder: Path) -> "StereoSample":
-        return cls(
-            read_picture(folder / "left.jpg"), read_picture(folder / "right.jpg"), np.load(folder / "disparity.npy")
-        )
+
+@dataclass(frozen=True)
+class PanoTruth:
+    """What is missing here, annotation derives from the range. The maps may differ in size."""
+
+    range: np.ndarray  # float32 metres; +Inf for sky, NaN where unknown
+    normals: np.ndarray | None = None  # unit, towards the camera; zero where unknown
+    planes: np.ndarray | None = None  # instance labels; 0 is none
+    camera_height: float | None = None
 
 
 @dataclass(frozen=True)
 class PanoSample:
     rgb: np.ndarray  # H×2H×3 uint8
-    range: np.ndarray  # metres; +Inf for sky, NaN where unknown
-    normals: np.ndarray  # unit, towards the camera
-    planes: np.ndarray  # instance labels; 0 is none
-    camera_height: float
+    truth: PanoTruth
 
     def save(self, folder: Path) -> None:
         folder.mkdir(exist_ok=True)
         write_picture(folder / "rgb.jpg", self.rgb, JPEG_QUALITY)
+        arrays = {
+            name: np.asarray(value, np.float16 if name == "normals" else None)
+            for name, value in vars(self.truth).items()
+            if value is not None
+        }
         with atomic_path(folder / "truth.npz") as scratch:
-            normals = self.normals.astype(np.float16)
-            np.savez(scratch, range=self.range, normals=normals, planes=self.planes, camera_height=self.camera_height)
-
-    @classmethod
-    def load(cls, folder: Path) -> "PanoSample":
-        with np.load(folder / "truth.npz") as truth:
-            normals, height = truth["normals"].astype(np.float32), float(truth["camera_height"])
-            return cls(read_picture(folder / "rgb.jpg"), truth["range"], normals, truth["planes"], height)
+            np.savez(scratch, allow_pickle=False, **arrays)

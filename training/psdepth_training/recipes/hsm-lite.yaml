@@ -1,5 +1,7 @@
+# The shipped stereo weights.
 architecture: hsm-lite
-scenes: 360
+data:
+  - {kind: rendered, path: rendered/stereo, scenes: 360}
 learning_rate: 0.004
 decay_steps: 4500
 phases:

@@ -1,5 +1,8 @@
+# The shipped panorama weights.
 architecture: pano-lite
-scenes: 900
+data:
+  - {kind: rendered, path: rendered/pano, scenes: 900}
+without: [flip]
 learning_rate: 0.003
 weight_decay: 0.1
 warmup_steps: 50

@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from depth_core.cameras import OPTICAL_TO_BODY, Equirectangular, Pinhole, pixel_rays
 
-from ..samples import PanoSample, StereoSample
+from ..samples import PanoSample, PanoTruth, StereoSample
 from .assets import Assets
 from .house import build_house
 from .lighting import unit
@@ -46,7 +46,7 @@ def panoramas(assets: Assets, rng: Generator) -> Iterator[PanoSample]:
         distance = hits.distance.reshape(camera.height, camera.width)
         normals = (hits.normals @ orientation).reshape(*distance.shape, 3)
         rgb = cv2.resize(view.rgb, (camera.width, camera.height), interpolation=cv2.INTER_AREA)
-        yield PanoSample(rgb, distance, normals, exact_planes(camera, distance, normals), float(height))
+        yield PanoSample(rgb, PanoTruth(distance, normals, exact_planes(camera, distance, normals), float(height)))
 
 
 def stereo_pairs(assets: Assets, rng: Generator) -> Iterator[StereoSample]:

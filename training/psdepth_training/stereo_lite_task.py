@@ -1,6 +1,6 @@
 """Batches and losses for hsm-lite."""
 
-from pathlib import Path
+from collections.abc import Collection
 
 import numpy as np
 import torch
@@ -8,47 +8,39 @@ from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from hsm_stereo_ros.lite import SEARCH_STRIDE, SIZE_STEP, Estimate, HsmLite
+from hsm_stereo_ros.lite import SEARCH_STRIDE, SIZE_STEP, Estimate
 
+from .datasets.items import StereoItem
+from .datasets.mixture import Mixture
 from .losses import masked_mean
-from .recipe import Phase
-from .samples import StereoSample
+from .recipe import Augmentation, Phase
 from .stereo_augmentation import augmented
+from .stereo_batches import stacked, views_of
 from .trainer import Batch
 
 STAGE_WEIGHTS = {"coarse": 0.5, "medium": 0.7, "fine": 1.0}
 WIDEST_TRAINING_SEARCH = 160
 
 
-class StereoTask:
+class StereoLiteTask:
     normalisation = "disparity in pixels"
     stored_type = torch.float32
 
-    def __init__(self, samples: list[Path]) -> None:
-        self.samples = samples
-
-    def network(self) -> nn.Module:
-        return HsmLite()
+    def __init__(self, mixture: Mixture[StereoItem], without: Collection[Augmentation]) -> None:
+        self.mixture, self.without = mixture, without
 
     def batch(self, rng: Generator, phase: Phase) -> Batch:
-        crops = [
-            augmented(rng, StereoSample.load(self.samples[index]), phase.crop)
-            for index in rng.integers(len(self.samples), size=phase.batch)
-        ]
-        disparity = np.stack([crop.disparity for crop in crops])[:, None]
+        crops = self.mixture.draw(
+            rng, phase.batch, lambda _, item: augmented(rng, item.load(), phase.crop, self.without)
+        )
         # Now and then the range is too short, so that confidence learns to reject what lies beyond it.
-        wanted = np.quantile(np.nan_to_num(disparity[..., ::8, ::8]), 0.99) * rng.uniform(0.85, 1.5) + SEARCH_STRIDE
-        search = np.clip(-(-wanted // SIZE_STEP) * SIZE_STEP, SIZE_STEP, WIDEST_TRAINING_SEARCH)
-        pair = np.stack([crop.left for crop in crops] + [crop.right for crop in crops])
-        return {
-            "pair": torch.from_numpy(pair),
-            "disparity": torch.from_numpy(disparity),
-            "search": torch.tensor(int(search)),
-        }
+        needed = np.quantile(np.nan_to_num([crop.disparity[::8, ::8] for crop in crops]), 0.99)
+        wanted = needed * rng.uniform(0.85, 1.5) + SEARCH_STRIDE
+        return stacked(crops, int(np.clip(-(-wanted // SIZE_STEP) * SIZE_STEP, SIZE_STEP, WIDEST_TRAINING_SEARCH)))
 
     def losses(self, network: nn.Module, batch: Batch) -> dict[str, Tensor]:
         search = int(batch["search"])
-        estimates: list[Estimate] = network(*batch["pair"].permute(0, 3, 1, 2).float().chunk(2), search)
+        estimates: list[Estimate] = network(*views_of(batch), search)
         known, truth = batch["disparity"].isfinite(), batch["disparity"].nan_to_num(0, 0, 0)
         losses = {"choice": truth.new_zeros(()), "certainty": truth.new_zeros(())}
         for (name, weight), estimate in zip(STAGE_WEIGHTS.items(), estimates, strict=True):

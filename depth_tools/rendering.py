@@ -1,13 +1,11 @@
-"""psdepth render and psdepth train."""
+"""psdepth render."""
 
 from argparse import Namespace
 
 from depth_core.errors import InputError
-from psdepth_training.recipe import read_recipe
 from psdepth_training.render.assets import Assets
 from psdepth_training.render.demo_bag import write_demo
 from psdepth_training.render.folder import render_folder
-from psdepth_training.runs import run_recipe
 
 
 def render(options: Namespace) -> None:
@@ -18,8 +16,3 @@ def render(options: Namespace) -> None:
     else:
         samples = render_folder(options.what, options.output, options.scenes, options.seed, options.furniture)
         print(f"{len(samples)} samples in {options.output}")
-
-
-def train(options: Namespace) -> None:
-    data = options.data or options.output / "data"
-    print(f"wrote {run_recipe(read_recipe(options.recipe), data, options.output, options.furniture, options.workers)}")

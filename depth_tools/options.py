@@ -1,0 +1,21 @@
+"""Settings as command options."""
+
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from depth_core.settings import Settings
+
+
+def add_settings(command: ArgumentParser, group: type[Settings]) -> None:
+    for setting in group.declared():
+        default = "" if setting.default in (None, "") else f" Default: {setting.default}."
+        command.add_argument(
+            f"--{setting.name.replace('_', '-')}",
+            type=setting.kind,
+            choices=setting.choices,
+            help=setting.description + default,
+        )
+
+
+def given_settings(options: Namespace, group: type[Settings]) -> dict[str, Any]:
+    return {name: value for name, value in vars(options).items() if name in group.model_fields and value is not None}

@@ -1,0 +1,111 @@
+"""A sample that has been found, but not yet read, and the files that samples are made of."""
+
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+import OpenEXR
+
+from depth_core.errors import InputError
+from depth_core.pictures import as_rgb, read_picture
+from hsm_stereo_ros.estimator import as_pair
+
+from ..samples import PanoSample, PanoTruth, StereoSample
+
+PICTURES = (".png", ".jpg", ".jpeg")
+
+
+@dataclass(frozen=True)
+class Item:
+    name: str  # its path within the data set
+    split: str
+    picture: Path  # the left view, or the panorama
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except (
+            OSError,
+            ValueError,
+            LookupError,
+            EOFError,
+            RuntimeError,
+            TypeError,
+            zipfile.BadZipFile,
+            cv2.error,
+        ) as error:
+            raise InputError(f"the sample {self.name} cannot be used: {error}") from error
+
+
+@dataclass(frozen=True)
+class StereoItem(Item):
+    right: Path
+    add_truth: Callable[[StereoSample], StereoSample]
+    variants: dict[str, Path] = field(default_factory=dict)  # the right view under other "exposure" or "lighting"
+
+    def load(self) -> StereoSample:
+        with self._reading():
+            left, right = as_pair(read_picture(self.picture), read_picture(self.right))
+            sample = self.add_truth(StereoSample(left, right, np.broadcast_to(np.float32(np.nan), left.shape[:2])))
+            if any(truth is not None and truth.shape != left.shape[:2] for truth in (sample.disparity, sample.visible)):
+                raise ValueError("its ground truth and its pictures differ in size")
+            return sample
+
+
+@dataclass(frozen=True)
+class PanoItem(Item):
+    read_truth: Callable[[], PanoTruth]
+    group: str = ""  # Figures are reported for each group apart.
+
+    def truth(self) -> PanoTruth:
+        with self._reading():
+            truth = self.read_truth()
+            if truth.range.ndim != 2 or truth.range.shape[1] != 2 * truth.range.shape[0]:
+                raise ValueError(f"its depth has the shape {truth.range.shape}, and is not a 2:1 panorama")
+            return truth
+
+    def load(self) -> PanoSample:
+        truth = self.truth()
+        with self._reading():
+            return PanoSample(as_rgb(read_picture(self.picture))[0], truth)
+
+
+class Layout(NamedTuple):
+    find: Callable[[Path], Iterator[Item]]
+    pattern: str
+
+
+def first_existing(*paths: Path) -> Path | None:
+    return next((path for path in paths if path.is_file()), None)
+
+
+def with_suffix(stem: Path, suffixes: tuple[str, ...]) -> Path | None:
+    return first_existing(
+        *(stem.with_name(stem.name + suffix) for lower in suffixes for suffix in (lower, lower.upper()))
+    )
+
+
+def read_map(path: Path, png_unit: float = 1) -> np.ndarray:
+    """A float32 map, NaN where a PNG has 0 or 65535 or a PFM is infinite. A PNG counts in `png_unit`."""
+    suffix = path.suffix.lower()
+    if suffix == ".png":
+        stored = read_picture(path)
+        if stored.dtype == np.uint8:
+            raise ValueError(f"{path} has 8 bits, too few for ground truth")
+        return np.where((stored > 0) & (stored < 0xFFFF), stored * np.float32(png_unit), np.nan).astype(np.float32)
+    if suffix == ".npy":
+        return np.load(path).astype(np.float32, copy=False).squeeze()
+    if suffix == ".exr":
+        return next(iter(OpenEXR.File(str(path), separate_channels=True).channels().values())).pixels.astype(np.float32)
+    with path.open("rb") as file:
+        kind, size, scale = (file.readline(64).split() for _ in range(3))
+        # The scale's size is ignored: Middlebury's is not 1, but its values are meant as stored.
+        shape, order = (int(size[1]), int(size[0]), {b"Pf": 1, b"PF": 3}[kind[0]]), "<" if float(scale[0]) < 0 else ">"
+        values = np.frombuffer(file.read(), order + "f4").reshape(shape)[::-1, :, 0]
+    return np.where(np.isfinite(values), values, np.nan).astype(np.float32)

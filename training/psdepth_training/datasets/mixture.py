@@ -1,0 +1,45 @@
+"""Draws samples from several data sets, each by its weight."""
+
+import sys
+from collections.abc import Callable, Sequence
+from typing import Generic, TypeVar
+
+import numpy as np
+from numpy.random import Generator
+
+from depth_core.errors import InputError
+
+from ..recipe import Source
+
+Entry = TypeVar("Entry")
+Loaded = TypeVar("Loaded")
+PATIENCE = 100  # unusable samples in a row, after which the data as a whole is to blame
+
+
+class Mixture(Generic[Entry]):
+    def __init__(self, sets: Sequence[tuple[Source, Sequence[Entry]]]) -> None:
+        self.sets = sets
+        self._reported: set[str] = set()
+
+    def draw(self, rng: Generator, count: int, load: Callable[[Source, Entry], Loaded]) -> list[Loaded]:
+        """A sample that `load` refuses is named once, and another is drawn in its place."""
+        loaded = []
+        for choice in self._choose(rng, count):
+            for attempt in range(1, PATIENCE + 1):
+                try:
+                    loaded.append(load(*choice))
+                    break
+                except InputError as error:
+                    if attempt == PATIENCE:
+                        raise InputError(f"{PATIENCE} samples in a row were unusable; the last: {error}") from error
+                    if str(error) not in self._reported:
+                        self._reported.add(str(error))
+                        print(f"skipping: {error}", file=sys.stderr)
+                    (choice,) = self._choose(rng, 1)
+        return loaded
+
+    def _choose(self, rng: Generator, count: int) -> list[tuple[Source, Entry]]:
+        weights = np.array([source.weight for source, _ in self.sets])
+        picks = rng.choice(len(weights), count, p=weights / weights.sum()) if len(weights) > 1 else [0] * count
+        chosen = [self.sets[pick] for pick in picks]
+        return [(source, entries[int(rng.integers(len(entries)))]) for source, entries in chosen]

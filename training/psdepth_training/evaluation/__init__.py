@@ -1,0 +1,1 @@
+"""Scores a network on a data set, by the papers' protocols."""

@@ -1,0 +1,103 @@
+"""Stereo figures, as Middlebury, KITTI and the HSM paper define them."""
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from depth_core.errors import InputError
+from depth_core.preview import colour_scale
+from hsm_stereo_ros.estimator import StereoEstimator
+
+from ..datasets.items import StereoItem
+from ..samples import StereoSample
+from .robustness import robustness_studies
+from .scoring import Figures, SampleScore
+from .sgbm import sgbm
+
+RANGES = ((0, 25), (25, 60), (60, 115))  # metres
+LARGEST_SHOWN = 4  # pixels of error
+PROTOCOL = "Means of per-image figures over every pixel with ground truth, in its pixels. Rates are in per cent."
+Submitter = Callable[[StereoItem, np.ndarray, float], None]
+
+
+def disparity_errors(estimate: np.ndarray, truth: np.ndarray) -> Figures:
+    """Of the pixels given, which all have ground truth."""
+    error = np.abs(estimate - truth).astype(float)
+    rates = {"bad1": error > 1, "bad2": error > 2, "bad4": error > 4, "d1": (error > 3) & (error > 0.05 * truth)}
+    sizes = {"avgerr": error.mean(), "rms": np.sqrt(np.mean(error**2)), "a99": np.quantile(error, 0.99)}
+    return {
+        name: float(value)
+        for name, value in (sizes | {name: 100 * wrong.mean() for name, wrong in rates.items()}).items()
+    }
+
+
+def scored_pixels(sample: StereoSample) -> np.ndarray:
+    return np.isfinite(sample.disparity) & (sample.disparity > 0)
+
+
+def stereo_figures(estimate: np.ndarray, sample: StereoSample, valid: np.ndarray | None = None) -> Figures:
+    """A figure for some of the pixels is named "<region>/<metric>"."""
+    known = scored_pixels(sample)
+    regions = {"": known}
+    if sample.visible is not None:
+        regions["non-occluded/"] = known & sample.visible
+    if valid is not None:
+        regions["valid/"] = known & valid
+    if sample.rig is not None:
+        with np.errstate(divide="ignore"):
+            depth = sample.rig.camera.fx * sample.rig.baseline / (sample.disparity - sample.rig.principal_shift)
+        regions |= {f"{near}–{far} m/": known & (depth > near) & (depth <= far) for near, far in RANGES}
+    figures: Figures = {}
+    for region, mask in regions.items():
+        if mask.any():
+            errors = disparity_errors(estimate[mask], sample.disparity[mask]) | {
+                "share": 100 * float(mask.sum() / known.sum())
+            }
+            figures |= {region + name: value for name, value in errors.items()}
+    return figures
+
+
+@dataclass(frozen=True)
+class StereoScorer:
+    settings: Mapping[str, Any]  # the estimator's; each sample's own range applies unless this has one
+    baseline: bool = False
+    robustness: bool = False
+    submit: Submitter | None = None
+
+    def __call__(self, item: StereoItem, illustrate: bool) -> SampleScore:
+        sample = item.load()
+        estimator = StereoEstimator(**{"max_disparity": sample.max_disparity, **self.settings})
+        result = estimator(sample.left, sample.right)
+        if self.submit:
+            began = time.perf_counter()  # of a second call, since the first may have compiled the model
+            self.submit(item, estimator(sample.left, sample.right).disparity, time.perf_counter() - began)
+        known = scored_pixels(sample)
+        if not known.any():
+            raise InputError(f"the sample {item.name} has no ground truth")
+
+        score = SampleScore(item.name, figures={"ours": stereo_figures(result.disparity, sample, result.valid)})
+        methods = {"ours": lambda right: estimator(sample.left, right).disparity}
+        if self.baseline:
+            methods["SGBM"] = lambda right: sgbm(sample.left, right, result.max_disparity)
+            score.figures["SGBM"] = stereo_figures(methods["SGBM"](sample.right), sample)
+        if self.robustness:
+            for study, rights in robustness_studies(sample.right, item.variants).items():
+                score.studies[study] = {method: {} for method in methods}
+                for amount, right in rights:
+                    for method, match in methods.items():
+                        score.studies[study][method][amount] = float(
+                            np.abs(match(right) - sample.disparity)[known].mean()
+                        )
+        if illustrate:
+            low, high = np.quantile(sample.disparity[known], [0.01, 0.99]).tolist()
+            score.pictures = {
+                "Left view": sample.left,
+                "Disparity": colour_scale(result.disparity, low, high),
+                f"Error: red is {LARGEST_SHOWN} px or more": colour_scale(
+                    np.where(known, np.abs(result.disparity - sample.disparity), np.nan), 0, LARGEST_SHOWN
+                ),
+            }
+        return score
