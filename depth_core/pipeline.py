@@ -10,10 +10,18 @@ import numpy as np
 from .backends import Engine
 from .clouds import without_colour
 from .decoding import Passthrough
+from .errors import InputError
 from .messages import Builder, Message, MessageTypes, stamp_of
 from .planes import Planes
 from .settings import NodeSettings
 from .tracking import PlaneTracker
+
+
+CONVINCING_FAULTS = 3  # frames in a row: a false refusal would blind a moving robot
+
+
+def refusal_for(fault: str) -> InputError:
+    return InputError(f"{fault}. If that is mistaken, turn check_pictures off")
 
 
 class Topic(NamedTuple):
@@ -41,6 +49,9 @@ class Frame(Protocol):
     def density(self) -> float: ...
     @property
     def planes(self) -> Planes: ...
+    def fault(self) -> str:
+        """What the pictures show to be wrong with the camera, or nothing."""
+
     def cloud(self) -> np.ndarray: ...
     def preview(self) -> np.ndarray: ...
 
@@ -57,11 +68,20 @@ class Pipeline(ABC, Generic[SensorSettings, SensorFrame]):
     def __init__(self, settings: SensorSettings, make: MessageTypes, passthrough: Passthrough) -> None:
         self.settings, self.make, self.passthrough = settings, make, passthrough
         self._tracker, self._stamp = PlaneTracker(), 0
+        self._faults_in_a_row = 0
         self._shown: set[int] = set()
 
-    @abstractmethod
     def estimate(self, *inputs: Message) -> SensorFrame:
         """Raises InputError to refuse the frame."""
+        frame = self.measure(*inputs)
+        fault = frame.fault() if self.settings.check_pictures else ""
+        self._faults_in_a_row = self._faults_in_a_row + 1 if fault else 0
+        if self._faults_in_a_row >= CONVINCING_FAULTS:
+            raise refusal_for(fault)
+        return frame
+
+    @abstractmethod
+    def measure(self, *inputs: Message) -> SensorFrame: ...
 
     @abstractmethod
     def own_makers(self, frame: SensorFrame, build: Builder, planes: Callable[[], Planes]) -> Makers:

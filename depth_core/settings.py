@@ -86,7 +86,13 @@ class ModelSettings(Settings):
     )
 
 
-class NodeSettings(Settings):
+class CheckSettings(Settings):
+    check_pictures: bool = Field(
+        True, description="Refuse pictures that are clearly unrectified, exchanged or raw dual fisheye."
+    )
+
+
+class NodeSettings(CheckSettings):
     image_transport: Literal["raw", "compressed"] = Field(
         "raw", description="`compressed` takes JPEG or PNG from `<topic>/compressed`.", json_schema_extra=AT_START
     )

@@ -7,6 +7,7 @@ from importlib import import_module
 from pathlib import Path
 
 from depth_core.errors import InputError
+from depth_core.settings import CheckSettings
 from hsm_stereo_ros.settings import StereoSettings
 from pano_depth_ros.settings import PanoSettings
 
@@ -58,6 +59,8 @@ def _add_running(commands: Commands) -> None:
     )
     pano.add_argument("image", type=Path)
     add_settings(pano, PanoSettings)
+    for command in (stereo, pano):
+        add_settings(command, CheckSettings)
 
     play = commands.add(
         "play", "play.play", NEEDS_ROS, "Publish a ROS 2 bag, where `ros2 bag` is not installed.", writes=False

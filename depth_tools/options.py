@@ -1,6 +1,6 @@
 """Settings as command options."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from typing import Any
 
 from depth_core.settings import Settings
@@ -9,12 +9,12 @@ from depth_core.settings import Settings
 def add_settings(command: ArgumentParser, group: type[Settings]) -> None:
     for setting in group.declared():
         default = "" if setting.default in (None, "") else f" Default: {setting.default}."
-        command.add_argument(
-            f"--{setting.name.replace('_', '-')}",
-            type=setting.kind,
-            choices=setting.choices,
-            help=setting.description + default,
+        parsing: dict[str, Any] = (
+            {"action": BooleanOptionalAction}
+            if setting.kind is bool
+            else {"type": setting.kind, "choices": setting.choices}
         )
+        command.add_argument(f"--{setting.name.replace('_', '-')}", help=setting.description + default, **parsing)
 
 
 def given_settings(options: Namespace, group: type[Settings]) -> dict[str, Any]:

@@ -12,11 +12,13 @@ from depth_core.clouds import write_ply
 from depth_core.errors import InputError
 from depth_core.files import atomic_path
 from depth_core.pictures import read_picture, write_pfm, write_picture
+from depth_core.pipeline import refusal_for
+from depth_core.settings import CheckSettings
 from depth_core.planes import Planes
 from hsm_stereo_ros.calibration import StereoRig
 from hsm_stereo_ros.calibration_files import read_calibration
 from hsm_stereo_ros.estimator import StereoEstimator, as_pair
-from hsm_stereo_ros.frame import StereoFrame, disparity_preview
+from hsm_stereo_ros.frame import StereoFrame, disparity_preview, fault_of
 from hsm_stereo_ros.settings import StereoSettings
 from pano_depth_ros.estimator import PanoEstimator
 from pano_depth_ros.frame import PanoFrame
@@ -43,8 +45,10 @@ def stereo(options: Namespace) -> None:
             StereoEstimator(**{"max_disparity": calibration.max_disparity} | settings), left, right, rig
         )
         result, metric = frame.result, {"depth.pfm": frame.depth, "cloud.ply": frame.cloud()}
+        _check(options, frame.fault)
     else:
         result, metric = StereoEstimator(**settings)(left, right), {}
+        _check(options, lambda: fault_of(left, right, result, result.min_disparity))
     _write(
         options.output,
         {"disparity.pfm": result.disparity, "preview.png": disparity_preview(result)} | metric,
@@ -56,6 +60,7 @@ def stereo(options: Namespace) -> None:
 
 def pano(options: Namespace) -> None:
     frame = PanoFrame.measure(PanoEstimator(**given_settings(options, PanoSettings)), read_picture(options.image))
+    _check(options, frame.fault)
     outputs = {
         "range.pfm": frame.result.kept_range,
         "planes.json": _records(frame.planes),
@@ -64,6 +69,11 @@ def pano(options: Namespace) -> None:
     }
     _write(options.output, outputs, options.image)
     print(f"{frame.density:.0%} of the pixels are valid, with {len(frame.planes)} planes")
+
+
+def _check(options: Namespace, find_fault: Callable[[], str]) -> None:
+    if CheckSettings.checked(**given_settings(options, CheckSettings)).check_pictures and (fault := find_fault()):
+        raise refusal_for(fault)
 
 
 def _records(planes: Planes) -> list[dict[str, Any]]:

@@ -12,11 +12,18 @@ from depth_core.preview import colour_scale
 
 from .calibration import StereoRig
 from .estimator import StereoEstimator, StereoResult
+from .pair_check import pair_fault
 
 LEAST_DISPARITY = 1.0  # Below this, matching noise alone could halve or double the depth.
+SUSPECT_DENSITY = 0.4
 PLANE_PIXELS = 12_000
 PLANE_TOLERANCE = 0.015, 0.35  # a share of the depth, plus pixels of disparity
 OPTICAL_UP = np.array([0.0, -1, 0])
+
+
+def fault_of(left: np.ndarray, right: np.ndarray, result: StereoResult, infinity_shift: float) -> str:
+    """Only a pair that matched badly is searched for a reason, so a good one costs nothing."""
+    return pair_fault(left, right, infinity_shift) if result.valid[::4, ::4].mean() < SUSPECT_DENSITY else ""
 
 
 def disparity_preview(result: StereoResult) -> np.ndarray:
@@ -28,6 +35,7 @@ def disparity_preview(result: StereoResult) -> np.ndarray:
 @dataclass(frozen=True)
 class StereoFrame:
     left: np.ndarray  # 8-bit RGB
+    right: np.ndarray
     result: StereoResult
     rig: StereoRig
 
@@ -36,7 +44,7 @@ class StereoFrame:
         settings = estimator.settings.model_copy(
             update={"min_disparity": rig.least_shift(estimator.settings.min_disparity)}
         )
-        return cls(left, estimator.using(settings)(left, right), rig)
+        return cls(left, right, estimator.using(settings)(left, right), rig)
 
     @property
     def confidence(self) -> np.ndarray:
@@ -74,6 +82,9 @@ class StereoFrame:
         fitter = PlaneFitter(small, depth, tolerance)
         fitter.grow_from_tiles()
         return fitter.planes(depth, OPTICAL_UP, None)
+
+    def fault(self) -> str:
+        return fault_of(self.left, self.right, self.result, self.rig.principal_shift)
 
     def cloud(self) -> np.ndarray:
         return organised_cloud(self.rig.camera, self.depth, self.left)

@@ -33,7 +33,7 @@ class StereoPipeline(Pipeline[StereoNodeSettings, StereoFrame]):
         self._estimator = StereoEstimator(**settings.only(StereoSettings))
         self.engine = self._estimator.engine
 
-    def estimate(self, *inputs: Message) -> StereoFrame:
+    def measure(self, *inputs: Message) -> StereoFrame:
         """From the left and right images, and then their CameraInfos."""
         left, right = as_pair(*(decode(image, self.passthrough) for image in inputs[:2]))
         left_projection, right_projection = map(Projection.from_camera_info, inputs[2:])

@@ -14,6 +14,7 @@ from depth_core.preview import distance_colours
 
 from .estimator import PanoEstimator, PanoResult
 from .geometry import CAMERA
+from .picture_check import picture_fault
 
 PREVIEW_SPAN = 0.5, 8  # camera heights
 
@@ -48,6 +49,9 @@ class PanoFrame:
         return (
             planes if rotation is None else replace(planes, members=tuple(plane.rotated(rotation) for plane in planes))
         )
+
+    def fault(self) -> str:
+        return picture_fault(self.rgb)
 
     def cloud(self) -> np.ndarray:
         return organised_cloud(

@@ -28,7 +28,7 @@ class PanoPipeline(Pipeline[PanoNodeSettings, PanoFrame]):
         self._estimator = PanoEstimator(**settings.only(PanoSettings))
         self.engine = self._estimator.engine
 
-    def estimate(self, *inputs: Message) -> PanoFrame:
+    def measure(self, *inputs: Message) -> PanoFrame:
         (image,), settings = inputs, self.settings
         rotation = OPTICAL_TO_BODY.T if settings.optical_frame else None
         return PanoFrame.measure(self._estimator.using(settings), decode(image, self.passthrough), rotation)

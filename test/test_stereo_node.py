@@ -89,6 +89,8 @@ def test_a_real_road_is_a_plane_below_the_car(node, real_data):
     ("frame", "cause"),
     [
         (stereo_frame(*wall_at(2), baseline=-0.1), "probably swapped"),
+        (stereo_frame(*wall_at(2)[::-1]), "are exchanged"),
+        (stereo_frame(wall_at(2)[0], np.roll(wall_at(2)[1], 13, 0)), "not rectified"),
         (altered(TWO_METRES, "left/camera_info", p=[0.0] * 12), "not calibrated"),
         (altered(TWO_METRES, "left/camera_info", width=960), "960×272"),
         (altered(TWO_METRES, "left/image_rect", encoding="h264"), "'h264' is unknown"),

@@ -1,0 +1,53 @@
+import cv2
+import numpy as np
+import pytest
+import skimage.data
+from scenes import demo_panorama, shifted_pair
+
+from depth_core.pictures import as_rgb, read_picture
+from hsm_stereo_ros.pair_check import pair_fault
+from pano_depth_ros.picture_check import picture_fault
+
+
+def test_a_pair_is_faulted_only_on_evidence():
+    left, right, _ = skimage.data.stereo_motorcycle()
+    assert "exchanged" in pair_fault(right, left, 0) and "not rectified" in pair_fault(left, np.roll(right, 9, 0), 0)
+    fence = np.zeros_like(left)
+    fence[::12], fence[:, ::12] = 255, 255
+    darkness = np.random.default_rng(0).integers(0, 40, (2, *left.shape), np.uint8)
+    for pair in (
+        (left, right),
+        (left, np.roll(right, 3, 0)),
+        (fence, np.roll(fence, -7, 1)),
+        darkness,
+        (left, 0 * right),
+        (left, left),
+    ):
+        assert pair_fault(*pair, 0) == ""
+    assert pair_fault(*shifted_pair(-20), -40) == ""
+
+
+@pytest.mark.parametrize("black_rows", [0, 60, 100])
+def test_fisheye_circles_are_told_from_black_poles(black_rows):
+    rgb = demo_panorama()[0].copy()
+    circles = np.zeros((512, 1024, 1), np.uint8)
+    for centre in (256, 768):
+        cv2.circle(circles, (centre, 256), 256, 1, -1)
+    assert "dual fisheye" in picture_fault(rgb * circles)
+    rgb[:black_rows] = rgb[512 - black_rows :] = 0
+    assert picture_fault(rgb) == ""
+
+
+def test_only_the_faulty_real_pictures_are_refused(real_data):
+    def rgb(path):
+        return as_rgb(read_picture(path))[0]
+
+    stereo = real_data / "stereo"
+    pairs = [(left, left.with_name("im1.png")) for left in stereo.rglob("im0.png")]
+    pairs += [(left, left.parents[1] / "image_3" / left.name) for left in stereo.rglob("image_2/*.png")]
+    assert len(pairs) > 30 and [pair for pair in pairs if pair_fault(*map(rgb, pair), 0)] == []
+    assert "not rectified" in pair_fault(
+        *(rgb(min(stereo.glob(f"euroc_raw/mav0/cam{side}/data/*"))) for side in "01"), 0
+    )
+    panoramas = [*real_data.glob("pano/scored/*/rgb.jpg"), *real_data.glob("pano/no_ground_truth/*/*")]
+    assert [path.parent.name for path in panoramas if picture_fault(rgb(path))] == ["dual_fisheye"]
