@@ -1,4 +1,4 @@
-"""Writes a standard ROS 2 bag: MCAP, with compressed chunks."""
+"""Writes a standard ROS 2 bag, as MCAP."""
 
 from pathlib import Path
 
@@ -24,11 +24,12 @@ LATCHED = Qos(
 
 
 class BagWriter:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, compress: bool = False) -> None:
         if path.exists():
             raise InputError(f"{path} exists already: remove it, or choose another folder")
         self._writer = Writer(path, version=8, storage_plugin=StoragePlugin.MCAP)
-        self._writer.set_compression(CompressionMode.STORAGE, CompressionFormat.ZSTD)
+        if compress:
+            self._writer.set_compression(CompressionMode.STORAGE, CompressionFormat.ZSTD)
         self._connections: dict[str, Connection] = {}
 
     def __enter__(self) -> "BagWriter":
@@ -43,7 +44,7 @@ class BagWriter:
 
     def write_serialised(self, topic: str, type_name: str, data: bytes | memoryview, time: int) -> None:
         if topic not in self._connections:
-            offered = [LATCHED] if topic == "/tf_static" else []
+            offered = [LATCHED] if topic.endswith("tf_static") else []
             self._connections[topic] = self._writer.add_connection(
                 topic, type_name, typestore=typestore(), offered_qos_profiles=offered
             )

@@ -62,6 +62,13 @@ class Equirectangular:
 Camera = Pinhole | Equirectangular
 
 
+def pixel_shares(camera: Camera) -> np.ndarray:
+    """Each pixel's share of the view, H×W. A panorama's pixels near the poles see very little."""
+    rays = pixel_rays(camera)
+    sizes = np.hypot(rays[..., 0], rays[..., 1]) if isinstance(camera, Equirectangular) else rays[..., 2]
+    return sizes / sizes.sum()
+
+
 @lru_cache(maxsize=4)
 def pixel_rays(camera: Camera) -> np.ndarray:
     """Every pixel's ray, H×W×3. The array is shared between callers, and so is read-only."""

@@ -27,7 +27,7 @@ class Health:
         self._finishes: deque[float] = deque(maxlen=WINDOW)
         self._latencies: deque[float] = deque(maxlen=WINDOW)
         self._notes: dict[str, str] = {}
-        self._refusal = ""
+        self._refusal, self._started = "", time.monotonic()
 
     def expect(self, topic: str) -> None:
         self._arrivals[topic] = deque(maxlen=WINDOW)
@@ -64,9 +64,8 @@ class Health:
             self._notes["density"], self._refusal = f"{density:.3f}", ""
 
     def status(self, stale_after: float, wanted: bool) -> tuple[Level, str]:
-        if silent := [
-            topic for topic, times in self._arrivals.items() if not times or time.monotonic() - times[-1] > stale_after
-        ]:
+        newest = {topic: times[-1] if times else self._started for topic, times in self._arrivals.items()}
+        if silent := [topic for topic, when in newest.items() if time.monotonic() - when > stale_after]:
             cause = f"; the last frame was refused: {self._refusal}" if self._refusal else ""
             return (
                 Level.STALE,
@@ -74,6 +73,8 @@ class Health:
             )
         if self._refusal:
             return Level.ERROR, self._refusal
+        if not all(self._arrivals.values()):
+            return Level.WARN, "waiting for the first images"
         return Level.OK, "running" if wanted else "idle: nothing subscribes to the outputs"
 
     def values(self) -> dict[str, str]:

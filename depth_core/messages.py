@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, Protocol
 
+import cv2
 import numpy as np
 
 from .cameras import Pinhole
@@ -99,6 +100,20 @@ class Builder:
             k=k.ravel(),
             r=np.eye(3).ravel(),
             p=p.ravel(),
+        )
+
+    def transform(self, child: str, rotation: np.ndarray, position: Iterable[float] = (0.0, 0.0, 0.0)) -> Message:
+        """Where another frame is within this one."""
+        turn = cv2.Rodrigues(rotation)[0].ravel()
+        angle = float(np.linalg.norm(turn))
+        x, y, z = (turn * np.sinc(angle / (2 * np.pi)) / 2).tolist()
+        transform = self.make(
+            "geometry_msgs/Transform",
+            translation=self._points("Vector3", np.array([position], float))[0],
+            rotation=self.make("geometry_msgs/Quaternion", x=x, y=y, z=z, w=float(np.cos(angle / 2))),
+        )
+        return self.make(
+            "geometry_msgs/TransformStamped", header=self.header, child_frame_id=child, transform=transform
         )
 
     def cloud(self, points: np.ndarray) -> Message:

@@ -1,4 +1,4 @@
-"""Errors of a distance map against its ground truth, and what a sensing range means for a vehicle."""
+"""Errors of a map against its ground truth, and what a sensing range means for a vehicle."""
 
 import math
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 GRAVITY = 9.81
+STOPPING_RANGES = ((0, 25), (25, 60), (60, 115))  # metres; the HSM paper's
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,17 @@ def distance_errors(estimate: np.ndarray, truth: np.ndarray) -> DistanceErrors:
     sizes = np.mean(error / truth), error.mean(), np.mean(error**2) ** 0.5, np.mean(np.log10(factor) ** 2) ** 0.5
     shares = [np.mean(factor < 1.25**power) for power in (0.25, 0.5, 1, 2)]
     return DistanceErrors(*map(float, (both.sum() / known.sum(), *sizes, *shares)))
+
+
+def disparity_errors(estimate: np.ndarray, truth: np.ndarray) -> dict[str, float]:
+    """Of the pixels given, which all have ground truth. Rates are in per cent."""
+    error = np.abs(estimate - truth).astype(float)
+    rates = {"bad1": error > 1, "bad2": error > 2, "bad4": error > 4, "d1": (error > 3) & (error > 0.05 * truth)}
+    sizes = {"avgerr": error.mean(), "rms": np.sqrt(np.mean(error**2)), "a99": np.quantile(error, 0.99)}
+    return {
+        name: float(value)
+        for name, value in (sizes | {name: 100 * wrong.mean() for name, wrong in rates.items()}).items()
+    }
 
 
 @dataclass(frozen=True)

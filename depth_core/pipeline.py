@@ -16,7 +16,6 @@ from .planes import Planes
 from .settings import NodeSettings
 from .tracking import PlaneTracker
 
-
 CONVINCING_FAULTS = 3  # frames in a row: a false refusal would blind a moving robot
 
 

@@ -9,10 +9,11 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
-from .cameras import Camera, pixel_rays
+from .cameras import Camera, pixel_rays, pixel_shares
 from .planes import MAX_PLANES, Plane, Planes, kind_of, outline_of
 
-SMALLEST_SHARE = 0.003  # of the image
+SMALLEST_SHARE = 0.003  # of the view
+FEWEST_PIXELS = 12
 SEED_AGREEMENT = 0.6
 NORMAL_AGREEMENT = np.cos(np.radians(28))
 FRINGE_AGREEMENT = np.cos(np.radians(15))
@@ -28,14 +29,14 @@ class PlaneFitter:
         self._points, self._normals = points.reshape(-1, 3), _local_normals(points).reshape(-1, 3)
         self._tolerance = np.broadcast_to(np.where(known, tolerance, 1), known.shape).ravel().astype(np.float32)
         self._free = known.ravel().copy()
-        self._smallest = max(SMALLEST_SHARE * known.size, 12)
+        self._shares = pixel_shares(camera).ravel()
         self._found: list[np.ndarray] = []
 
     def grow_from(self, seeds: Iterable[np.ndarray]) -> None:
         """Try each seed, an array of flat pixel indices, in turn. One on a plane already found adds nothing."""
         for seed in seeds:
             free = seed[self._free[seed]]
-            if len(self._found) == MAX_PLANES or len(free) < max(len(seed) / 2, 9):
+            if len(self._found) == MAX_PLANES or len(free) < max(len(seed) / 2, FEWEST_PIXELS):
                 continue
             plane = self._fit(free, rounds=3)
             if self._agreeing(plane, free).mean() < SEED_AGREEMENT:
@@ -43,10 +44,10 @@ class PlaneFitter:
             pool = np.flatnonzero(self._free)
             members = pool[self._agreeing(plane, pool)]
             for _ in range(3):
-                if len(members) >= self._smallest / 2:
+                if len(members) >= FEWEST_PIXELS:
                     plane = self._fit(members[:: len(members) // 500 + 1], rounds=2)
                     members = pool[self._agreeing(plane, pool)]
-            if len(members) >= self._smallest:
+            if self._is_large(members):
                 self._free[members] = False
                 if not any(self._is_fringe_of(earlier, plane, members) for earlier in self._found):
                     self._found.append(plane)
@@ -75,7 +76,7 @@ class PlaneFitter:
         for index in np.argsort(-sizes, kind="stable"):
             mask = labels == index + 1
             members = np.flatnonzero(mask.ravel() & np.isfinite(misfit[index]))
-            if len(members) < self._smallest:
+            if not self._is_large(members):
                 continue
             vector = self._fit(members[:: len(members) // 1000 + 1], rounds=2).astype(float)
             equation = np.append(-vector, 1) / np.linalg.norm(vector)
@@ -98,6 +99,9 @@ class PlaneFitter:
     def _agreeing(self, plane: np.ndarray, pixels: np.ndarray) -> np.ndarray:
         near = np.abs((self._points @ plane)[pixels] - 1) < self._tolerance[pixels]
         return near & (np.abs(self._normals @ plane)[pixels] > NORMAL_AGREEMENT * np.linalg.norm(plane))
+
+    def _is_large(self, members: np.ndarray) -> bool:
+        return len(members) >= FEWEST_PIXELS and self._shares[members].sum() >= SMALLEST_SHARE
 
     def _is_fringe_of(self, earlier: np.ndarray, plane: np.ndarray, members: np.ndarray) -> bool:
         """A surface that bows a little leaves pixels just out of tolerance, which would make it a second plane."""

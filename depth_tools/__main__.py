@@ -8,8 +8,8 @@ from pathlib import Path
 
 from depth_core.errors import InputError
 from depth_core.settings import CheckSettings
-from hsm_stereo_ros.settings import StereoSettings
-from pano_depth_ros.settings import PanoSettings
+from hsm_stereo_ros.settings import StereoNodeSettings, StereoSettings
+from pano_depth_ros.settings import PanoNodeSettings, PanoSettings
 
 from .options import add_settings
 
@@ -63,7 +63,7 @@ def _add_running(commands: Commands) -> None:
         add_settings(command, CheckSettings)
 
     play = commands.add(
-        "play", "play.play", NEEDS_ROS, "Publish a ROS 2 bag, where `ros2 bag` is not installed.", writes=False
+        "play", "play.play", NEEDS_ROS, "Publish a bag, where `ros2 bag` is not installed.", writes=False
     )
     play.add_argument("bag", type=Path)
     play.add_argument("--rate", type=float, default=1.0, help="Speed of playback.")
@@ -73,6 +73,54 @@ def _add_running(commands: Commands) -> None:
     play.add_argument("--namespace", default="", help="Put before every topic but /tf and /tf_static.")
 
     commands.add("demo", "demo.demo", NEEDS_ROS, "Play the bundled bag through both live nodes, and write a report.")
+
+
+def _add_bags(commands: Commands) -> None:
+    bag = commands.add(
+        "bag", "bag.command.bag", NEEDS_NOTHING, "Run every frame of a bag, into a result bag, metrics and a report."
+    )
+    bag.add_argument(
+        "bags", type=Path, nargs="+", metavar="BAG", help="A ROS 2 bag's folder, or .mcap, .db3 or .bag files."
+    )
+    bag.add_argument("--only", choices=["stereo", "pano"], help="Leave the other camera out.")
+    for name in ("left", "right", "left-info", "right-info", "panorama"):
+        bag.add_argument(f"--{name}", metavar="TOPIC", help="Default: found in the bag.")
+    for sensor in ("stereo", "pano"):
+        bag.add_argument(f"--{sensor}-truth", metavar="TOPIC", help="A depth image or a LiDAR cloud.")
+        bag.add_argument(f"--{sensor}-checkpoint", metavar="FILE", help="Default: the shipped weights.")
+    bag.add_argument("--topics", help="The outputs to record, such as depth/image,points2. Default: all.")
+    bag.add_argument("--start", type=float, default=0, help="Seconds from the bag's start.")
+    bag.add_argument("--end", type=float, default=float("inf"), help="Likewise.")
+    bag.add_argument("--stride", type=int, default=1, help="Take every N-th frame.")
+    bag.add_argument(
+        "--compare",
+        action="append",
+        default=[],
+        metavar="OPTION=VALUE",
+        help="Also run with this change, as in level=medium.",
+    )
+    bag.add_argument(
+        "--export", action="store_true", help="Write the frames with ground truth to DIR/export, for `psdepth train`."
+    )
+    bag.add_argument("--overwrite", action="store_true", help="Replace the results that are in DIR.")
+    add_settings(bag, StereoNodeSettings, without=["checkpoint", "image_transport", "stale_after", "use_color"])
+    add_settings(bag, PanoNodeSettings, without=StereoNodeSettings.model_fields)
+
+    convert = commands.add(
+        "convert",
+        "converting.convert",
+        NEEDS_NOTHING,
+        "Make a bag from a KITTI sequence, from left/ and right/ folders, or from panoramas.",
+    )
+    convert.add_argument("folder", type=Path)
+    convert.add_argument(
+        "--calib",
+        type=Path,
+        action="append",
+        metavar="FILE",
+        help="As for `psdepth stereo`. Default: the folder's calib.txt.",
+    )
+    convert.add_argument("--rate", type=float, default=10, help="Frames a second, where the folder has no times.")
 
 
 def _add_offline(commands: Commands) -> None:
@@ -135,9 +183,10 @@ def _add_offline(commands: Commands) -> None:
 def main(arguments: Sequence[str] | None = None) -> None:
     commands = Commands()
     _add_running(commands)
+    _add_bags(commands)
     _add_offline(commands)
     options = commands.parser.parse_args(arguments)
-    module, function = options.function.split(".")
+    module, function = options.function.rsplit(".", 1)
     try:
         getattr(import_module(f"depth_tools.{module}"), function)(options)
     except ModuleNotFoundError as error:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from depth_core.errors import InputError
-from depth_core.metrics import Braking
+from depth_core.metrics import STOPPING_RANGES, Braking
 from hsm_stereo_ros.estimator import StereoEstimator
 from hsm_stereo_ros.settings import StereoSettings
 from psdepth_training.datasets import find_items, sensor_of
@@ -121,7 +121,7 @@ def _scorer(kind: str, settings: dict[str, Any], options: Namespace) -> Any:
 def _report(sections: list[Section], sensor: str, settings: dict[str, Any], folder: Path) -> None:
     protocol = stereo.PROTOCOL if sensor == "stereo" else pano.PROTOCOL
     calibrated = any("m/" in metric for section in sections for metric in section.scores.means("ours"))
-    stops = {far: round(3.6 * Braking().speed(far)) for _, far in stereo.RANGES if calibrated}
+    stops = {far: round(3.6 * Braking().speed(far)) for _, far in STOPPING_RANGES if calibrated}
     for section in sections:
         print(f"\n{section.title}: {len(section.scores.samples) - len(section.problems())} samples")
         for table in section.tables():

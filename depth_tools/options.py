@@ -1,13 +1,14 @@
 """Settings as command options."""
 
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from collections.abc import Collection
 from typing import Any
 
 from depth_core.settings import Settings
 
 
-def add_settings(command: ArgumentParser, group: type[Settings]) -> None:
-    for setting in group.declared():
+def add_settings(command: ArgumentParser, group: type[Settings], without: Collection[str] = ()) -> None:
+    for setting in (setting for setting in group.declared() if setting.name not in without):
         default = "" if setting.default in (None, "") else f" Default: {setting.default}."
         parsing: dict[str, Any] = (
             {"action": BooleanOptionalAction}

@@ -11,9 +11,10 @@ from matplotlib.figure import Figure
 def curves(series: Mapping[str, Mapping[float, float]], across: str, up: str) -> bytes:
     figure, axes = _axes(across, up)
     for name, points in series.items():
-        axes.plot(list(points), list(points.values()), "o-", label=name)
-    axes.set_ylim(bottom=0)
-    axes.legend()
+        axes.plot(list(points), list(points.values()), "o-" if len(points) < 60 else "-", label=name)
+    axes.axhline(0, color="grey", linewidth=0.5)
+    if len(series) > 1:
+        axes.legend()
     return _png(figure)
 
 

@@ -13,8 +13,8 @@ from depth_core.errors import InputError
 from depth_core.files import atomic_path
 from depth_core.pictures import read_picture, write_pfm, write_picture
 from depth_core.pipeline import refusal_for
-from depth_core.settings import CheckSettings
 from depth_core.planes import Planes
+from depth_core.settings import CheckSettings
 from hsm_stereo_ros.calibration import StereoRig
 from hsm_stereo_ros.calibration_files import read_calibration
 from hsm_stereo_ros.estimator import StereoEstimator, as_pair

@@ -1,6 +1,7 @@
 """A rectified rig's geometry, checked for the mistakes that would give wrong metres."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -81,6 +82,11 @@ class StereoRig:
                 f"the principal points (cx {cx:g} and {right_cx:g}) are over an image apart: run a stereo calibration"
             )
         return cls(Pinhole(width, height, fx, fy, cx, cy), baseline, cx - right_cx)
+
+    @classmethod
+    def from_camera_infos(cls, infos: Sequence[Message], picture: np.ndarray) -> "StereoRig":
+        left, right = map(Projection.from_camera_info, infos)
+        return cls.from_projections(left, right, picture.shape[1], picture.shape[0])
 
     def least_shift(self, min_disparity: int) -> int:
         """Where the search must start to reach infinity. A minimum that the user raised stands."""

@@ -22,8 +22,7 @@ class StereoNode(DepthNode):
     def __init__(self) -> None:
         super().__init__("hsm_stereo_node", StereoNodeSettings, StereoPipeline)
         settings: StereoNodeSettings = self.pipeline.settings
-        tolerance = settings.approximate_sync_tolerance_seconds if settings.approximate_sync else 0
-        self._pairer, self._unpaired = Pairer(libraries.matcher, settings.queue_size, tolerance), 0
+        self._pairer, self._unpaired = Pairer(libraries.matcher, settings.queue_size, settings.pairing_tolerance), 0
         self._infos: dict[str, CameraInfo] = {}
         self._infos_are_per_frame = True
         self._held: Pair | None = None

@@ -16,7 +16,10 @@ def pair_fault(left: np.ndarray, right: np.ndarray, infinity_shift: float) -> st
         return ""
     across, down = offsets.T
     if np.mean(np.abs(down) > LARGEST_DRIFT * width) > MAJORITY:
-        return f"the images are not rectified (features are {np.median(np.abs(down)):.0f} px apart vertically): rectify them with a stereo calibration"
+        return (
+            f"the images are not rectified (features are {np.median(np.abs(down)):.0f} px apart vertically): "
+            "rectify them with a stereo calibration"
+        )
     if np.mean(across < infinity_shift - max(width / WORKING_WIDTH, 1)) > MAJORITY:
         return "the left and right images are exchanged (features shift the wrong way): swap them"
     return ""

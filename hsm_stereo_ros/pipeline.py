@@ -9,7 +9,7 @@ from depth_core.messages import Builder, Message, MessageTypes
 from depth_core.pipeline import SHARED_TOPICS, Makers, Pipeline, Topic
 from depth_core.planes import Planes
 
-from .calibration import Projection, StereoRig
+from .calibration import StereoRig
 from .estimator import StereoEstimator, as_pair
 from .frame import StereoFrame
 from .settings import StereoNodeSettings, StereoSettings
@@ -36,8 +36,7 @@ class StereoPipeline(Pipeline[StereoNodeSettings, StereoFrame]):
     def measure(self, *inputs: Message) -> StereoFrame:
         """From the left and right images, and then their CameraInfos."""
         left, right = as_pair(*(decode(image, self.passthrough) for image in inputs[:2]))
-        left_projection, right_projection = map(Projection.from_camera_info, inputs[2:])
-        rig = StereoRig.from_projections(left_projection, right_projection, left.shape[1], left.shape[0])
+        rig = StereoRig.from_camera_infos(inputs[2:], left)
         return StereoFrame.measure(self._estimator.using(self.settings), left, right, rig)
 
     def own_makers(self, frame: StereoFrame, build: Builder, planes: Callable[[], Planes]) -> Makers:

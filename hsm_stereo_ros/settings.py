@@ -53,3 +53,7 @@ class StereoNodeSettings(NodeSettings, StereoSettings):
         description="How much they may differ. Keep it under half the frame period.",
         json_schema_extra=AT_START,
     )
+
+    @property
+    def pairing_tolerance(self) -> float:
+        return self.approximate_sync_tolerance_seconds if self.approximate_sync else 0

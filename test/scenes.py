@@ -11,7 +11,7 @@ from rosbags.image import image_to_cvimage
 from depth_core.cameras import Equirectangular, Pinhole, pixel_rays
 from depth_core.decoding import decode
 from depth_core.pictures import write_pfm, write_picture
-from depth_tools.bags import read_topics
+from depth_tools.bag.recording import Recording, message_of
 
 ROOT = Path(__file__).parents[1]
 CAMERA = Pinhole(480, 272, 500.0, 500.0, 239.5, 135.5)
@@ -53,6 +53,12 @@ def floor_below(metres):
     """A level camera above a floor, which runs to a wall at 8 m."""
     row = np.arange(CAMERA.height)[:, None]
     return shifted_pair(np.maximum((row - CAMERA.cy) * BASELINE / metres, CAMERA.fx * BASELINE / 8))
+
+
+def read_topics(path):
+    with Recording([path]) as bag:
+        assert not bag.damage
+        return {topic: list(map(message_of, bag.records([topic]))) for topic in bag.topics}
 
 
 @cache

@@ -8,12 +8,11 @@ import numpy as np
 import pytest
 import trimesh
 from pytest import approx
-from scenes import DEMO_HEIGHT, ROOT, WALL, demo_panorama, wall_at
+from scenes import DEMO_HEIGHT, ROOT, WALL, demo_panorama, read_topics, wall_at
 
 from depth_core.metrics import distance_errors
 from depth_core.pictures import write_picture
 from depth_tools.__main__ import main
-from depth_tools.bags import read_topics
 from depth_tools.reference import GENERATED
 
 CALIBRATION = "cam0=[500 0 239.5; 0 500 135.5; 0 0 1]\ncam1=[500 0 249.5; 0 500 135.5; 0 0 1]\nbaseline=100\nndisp=64\n"
@@ -99,9 +98,9 @@ main(sys.argv[1:])
 
 def test_the_demo_records_both_nodes_and_reports_their_error(ros, tmp_path):
     printed = subprocess.check_output(["psdepth", "demo", "-o", tmp_path], text=True, timeout=400)
-    stereo, pano = map(float, re.findall(r"error ([\d.]+)%", printed))
+    stereo, pano = map(float, re.findall(r"Mean error ([\d.]+)%", printed))
     assert stereo < 3 and pano < 10 and "scene is rendered" in printed
-    assert (tmp_path / "report.html").read_text().count("<img") == 12
+    assert (tmp_path / "report.html").read_text().count("<img") > 24
     recorded = read_topics(tmp_path / "bag")
     assert len(recorded["/stereo/points2"]) == len(recorded["/pano/planes"]) == 4
 

@@ -8,9 +8,8 @@ import pytest
 from pytest import approx
 from scenes import DEMO_HEIGHT, demo_panorama, shifted_pair, write
 
-from depth_core.metrics import Braking, distance_errors
+from depth_core.metrics import Braking, disparity_errors, distance_errors
 from depth_tools.__main__ import main
-from psdepth_training.evaluation.stereo import disparity_errors
 
 MPH = 0.44704
 CALIBRATION = "cam0=[500 0 80; 0 500 48; 0 0 1]\ncam1=[500 0 80; 0 500 48; 0 0 1]\nbaseline=600\nndisp=32\n"

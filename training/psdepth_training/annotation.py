@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from depth_core import plane_fitting
-from depth_core.cameras import Equirectangular, pixel_rays
+from depth_core.cameras import Equirectangular, pixel_rays, pixel_shares
 from depth_core.files import atomic_path, cache_folder
 from depth_core.plane_fitting import PlaneFitter
 from depth_core.planes import PlaneKind, Planes
@@ -123,9 +123,7 @@ def _normals(distance: np.ndarray) -> np.ndarray:
 
 def _camera_height(distance: np.ndarray, planes: Planes) -> float | None:
     """The distance of the largest level plane that the scene stands on. A table has walls and legs below it."""
-    rays = pixel_rays(CAMERA)
-    share = np.hypot(rays[..., 0], rays[..., 1])
-    share = share / share.sum()
+    rays, share = pixel_rays(CAMERA), pixel_shares(CAMERA)
     sizes = np.bincount(planes.instance_map.ravel(), share.ravel(), len(planes) + 1)
     for plane in sorted(planes, key=lambda plane: -sizes[plane.id]):
         if plane.kind == PlaneKind.HORIZONTAL and sizes[plane.id] > SMALLEST_FLOOR:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from depth_core.errors import InputError
+from depth_core.metrics import STOPPING_RANGES, disparity_errors
 from depth_core.preview import colour_scale
 from hsm_stereo_ros.estimator import StereoEstimator
 
@@ -17,21 +18,9 @@ from .robustness import robustness_studies
 from .scoring import Figures, SampleScore
 from .sgbm import sgbm
 
-RANGES = ((0, 25), (25, 60), (60, 115))  # metres
 LARGEST_SHOWN = 4  # pixels of error
 PROTOCOL = "Means of per-image figures over every pixel with ground truth, in its pixels. Rates are in per cent."
 Submitter = Callable[[StereoItem, np.ndarray, float], None]
-
-
-def disparity_errors(estimate: np.ndarray, truth: np.ndarray) -> Figures:
-    """Of the pixels given, which all have ground truth."""
-    error = np.abs(estimate - truth).astype(float)
-    rates = {"bad1": error > 1, "bad2": error > 2, "bad4": error > 4, "d1": (error > 3) & (error > 0.05 * truth)}
-    sizes = {"avgerr": error.mean(), "rms": np.sqrt(np.mean(error**2)), "a99": np.quantile(error, 0.99)}
-    return {
-        name: float(value)
-        for name, value in (sizes | {name: 100 * wrong.mean() for name, wrong in rates.items()}).items()
-    }
 
 
 def scored_pixels(sample: StereoSample) -> np.ndarray:
@@ -49,7 +38,7 @@ def stereo_figures(estimate: np.ndarray, sample: StereoSample, valid: np.ndarray
     if sample.rig is not None:
         with np.errstate(divide="ignore"):
             depth = sample.rig.camera.fx * sample.rig.baseline / (sample.disparity - sample.rig.principal_shift)
-        regions |= {f"{near}–{far} m/": known & (depth > near) & (depth <= far) for near, far in RANGES}
+        regions |= {f"{near}–{far} m/": known & (depth > near) & (depth <= far) for near, far in STOPPING_RANGES}
     figures: Figures = {}
     for region, mask in regions.items():
         if mask.any():

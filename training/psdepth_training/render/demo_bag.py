@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from depth_core.bag_types import BagTypes
 from depth_core.bag_writer import BagWriter
@@ -36,7 +35,7 @@ def write_demo(assets: Assets, folder: Path, seed: int) -> None:
     # No training set has a scene of this number.
     scene = build_house(assets, np.random.default_rng([seed, 1 << 31]), cameras=1, empty_share=0)
     tracer, body = Tracer(scene), about_z(np.arctan2(scene.sightlines[0][1], scene.sightlines[0][0]))
-    with BagWriter(folder / "bag") as bag:
+    with BagWriter(folder / "bag", compress=True) as bag:
         for frame in range(FRAMES):
             stamp = (START + frame) * 1_000_000_000
             for topic, message in _messages(tracer, body, scene.spots[0] + frame * STRIDE * body[:, 0], stamp):
@@ -47,8 +46,8 @@ def write_demo(assets: Assets, folder: Path, seed: int) -> None:
 def _messages(tracer: Tracer, body: np.ndarray, position: np.ndarray, stamp: int) -> Iterator[tuple[str, Message]]:
     stereo, pano, base = (Builder(BagTypes(), stamp, frame) for frame in ("stereo_left_optical", "pano", "base_link"))
     mounts = [
-        _mount(base, "stereo_left_optical", STEREO_HEIGHT, OPTICAL_TO_BODY),
-        _mount(base, "pano", PANO_HEIGHT, np.eye(3)),
+        base.transform("stereo_left_optical", OPTICAL_TO_BODY, STEREO_HEIGHT * UP),
+        base.transform("pano", np.eye(3), PANO_HEIGHT * UP),
     ]
     yield "/tf_static", base.make("tf2_msgs/TFMessage", transforms=mounts)
 
@@ -66,13 +65,3 @@ def _messages(tracer: Tracer, body: np.ndarray, position: np.ndarray, stamp: int
 
 def _millimetres(view: View) -> np.ndarray:
     return np.where(view.distance < 65, view.distance * 1000, 0).round().astype(np.uint16)
-
-
-def _mount(base: Builder, frame: str, height: float, rotation: np.ndarray) -> Message:
-    quaternion = dict(zip("xyzw", Rotation.from_matrix(rotation).as_quat().tolist(), strict=True))
-    transform = base.make(
-        "geometry_msgs/Transform",
-        translation=base.make("geometry_msgs/Vector3", z=height),
-        rotation=base.make("geometry_msgs/Quaternion", **quaternion),
-    )
-    return base.make("geometry_msgs/TransformStamped", header=base.header, child_frame_id=frame, transform=transform)

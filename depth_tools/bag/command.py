@@ -1,0 +1,103 @@
+"""psdepth bag."""
+
+import shutil
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from depth_core.errors import InputError
+from depth_core.settings import NodeSettings
+from hsm_stereo_ros.settings import StereoNodeSettings
+from pano_depth_ros.settings import PanoNodeSettings
+
+from ..options import given_settings
+from .answers import PIPELINES, OfflineAnswerer
+from .discovery import find_cameras
+from .frames import FrameReader, Span
+from .processing import Run
+from .recording import Recording
+from .report import write_report
+
+SETTINGS: dict[str, type[NodeSettings]] = {"stereo": StereoNodeSettings, "pano": PanoNodeSettings}
+TOPIC_OPTIONS = ("left", "right", "left_info", "right_info", "panorama", "stereo_truth", "pano_truth")
+OUTPUTS = ("bag", "export", "metrics.json", "report.html")
+
+
+def bag(options: Namespace) -> None:
+    if options.stride < 1 or not 0 <= options.start <= options.end:
+        raise InputError("--stride must be at least 1, and --start between 0 and --end")
+    known = sorted({topic for pipeline in PIPELINES.values() for topic in pipeline.topics})
+    topics = options.topics and [topic.strip() for topic in options.topics.split(",")]
+    if unknown := set(topics or ()) - set(known):
+        raise InputError(f"there is no output {min(unknown)!r}: choose among {','.join(known)}")
+    _check_output(options)
+    with Recording(options.bags) as recording:
+        cameras = find_cameras(recording, {name: getattr(options, name) for name in TOPIC_OPTIONS}, options.only)
+        variants = {sensor: _variants(sensor, options) for sensor in cameras}
+        if options.compare and all(len(labelled) == 1 for labelled in variants.values()):
+            raise InputError(
+                "--compare changes nothing for this bag's cameras: give, say, level=medium or stereo-checkpoint=FILE"
+            )
+        if options.export and not any(camera.truth for camera in cameras.values()):
+            raise InputError("--export needs ground truth: name it with --stereo-truth or --pano-truth")
+        answerers = {
+            sensor: {label: OfflineAnswerer(sensor, settings) for label, settings in labelled.items()}
+            for sensor, labelled in variants.items()
+        }
+        for sensor, camera in cameras.items():
+            print(
+                f"{sensor}: {' and '.join(camera.images)}; "
+                f"ground truth: {camera.truth or f'none, or give --{sensor}-truth'}"
+            )
+        clear_outputs(options.output)
+        pairing = StereoNodeSettings.checked(**given_settings(options, StereoNodeSettings))
+        frames = FrameReader(recording, cameras, pairing, Span(options.start, options.end, options.stride))
+        run = Run(frames, answerers, options.output, topics, options.export, options.camera_height)
+        run.execute()
+        write_report(run)
+    if run.stopped:
+        raise InputError(f"the run ended early, since {run.stopped}")
+    if empty := [sensor for sensor, verdicts in run.verdicts.items() if not verdicts[0].frames]:
+        raise InputError(f"no {empty[0]} frame could be processed: see above")
+
+
+def clear_outputs(folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for path in (folder / name for name in OUTPUTS):
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)
+
+
+def _check_output(options: Namespace) -> None:
+    for path in (options.output / name for name in OUTPUTS):
+        if any(
+            source.resolve().is_relative_to(path.resolve()) or path.resolve().is_relative_to(source.resolve())
+            for source in options.bags
+        ):
+            raise InputError(f"the output {path} would change the input: choose another folder")
+        if path.exists() and not options.overwrite:
+            raise InputError(f"{path} exists: choose another folder, or give --overwrite")
+
+
+def _variants(sensor: str, options: Namespace) -> dict[str, NodeSettings]:
+    """The settings given, and then those to compare with, if they differ for this sensor."""
+    group = SETTINGS[sensor]
+    given: dict[str, Any] = given_settings(options, group) | {"checkpoint": getattr(options, f"{sensor}_checkpoint")}
+    changes = {}
+    for change in options.compare:
+        key, _, value = change.partition("=")
+        key = key.strip().replace("-", "_")
+        if key == "checkpoint" or not any(
+            key.removeprefix(f"{name}_") in other.model_fields for name, other in SETTINGS.items()
+        ):
+            raise InputError(
+                f"cannot compare {change}: write an option and a value, as in level=medium or stereo-checkpoint=FILE"
+            )
+        if key.removeprefix(f"{sensor}_") in group.model_fields:
+            changes[key.removeprefix(f"{sensor}_")] = value
+    variants = {"as given": group.checked(**given)}
+    if changes:
+        variants[", ".join(f"{key}={value}" for key, value in changes.items())] = group.checked(**given | changes)
+    return variants

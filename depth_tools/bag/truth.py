@@ -1,0 +1,97 @@
+"""Ground truth as a map that lines up with a camera's."""
+
+import cv2
+import numpy as np
+
+from depth_core.cameras import Camera, Pinhole, pixel_rays
+from depth_core.errors import InputError
+from depth_core.messages import FLOAT32, Message
+from hsm_stereo_ros.calibration import Projection
+
+from .frames import BagFrame
+from .transforms import Transforms
+
+UNITS = {"32FC1": ("f4", 1.0), "16UC1": ("u2", 0.001), "mono16": ("u2", 0.001)}
+WIDEST_GAP = np.radians(2.5)  # between a LiDAR's lines, through which it may see what the camera cannot
+HIDDEN_BEHIND = 1.2
+
+
+def truth_map(frame: BagFrame, camera: Camera, to_camera_axes: np.ndarray, transforms: Transforms) -> np.ndarray | None:
+    """Metres along `pixel_rays`, NaN where unknown. `to_camera_axes` turns the image's frame to the camera model's."""
+    truth, image = frame.truth, frame.images[0]
+    if truth is None:
+        return None
+    if hasattr(truth, "fields"):
+        points = _cloud_points(truth)
+    elif frame.truth_info is not None:
+        points = _unprojected(_metres(truth), frame.truth_info)
+    elif (
+        truth.header.frame_id == image.header.frame_id
+        and abs(truth.width * camera.height / (truth.height * camera.width) - 1) < 0.01
+    ):
+        return cv2.resize(_metres(truth), (camera.width, camera.height), interpolation=cv2.INTER_NEAREST_EXACT)
+    else:
+        raise InputError(
+            "the true depth image has another frame or shape than the camera, and no camera_info to place it by"
+        )
+    pose = transforms.between(truth, image)
+    return projected((points @ pose[:3, :3].T + pose[:3, 3]) @ to_camera_axes.T, camera)
+
+
+def projected(points: np.ndarray, camera: Camera) -> np.ndarray:
+    """Keeps the points that the camera can see."""
+    points = points[np.isfinite(points).all(1)]
+    distance = points[:, 2] if isinstance(camera, Pinhole) else np.linalg.norm(points, axis=1)
+    column, row = np.round(camera.project(points))
+    seen = (distance > 0.05) & (column >= 0) & (column < camera.width) & (row >= 0) & (row < camera.height)
+    nearness = np.zeros((camera.height, camera.width), np.float32)
+    np.maximum.at(nearness, (row[seen].astype(int), column[seen].astype(int)), 1 / distance[seen])
+    # Closing fills a surface's gaps from its own points, but leaves slopes and outlines as they are.
+    side = round(WIDEST_GAP * (camera.fx if isinstance(camera, Pinhole) else camera.height / np.pi)) | 1
+    surface = cv2.morphologyEx(
+        nearness, cv2.MORPH_CLOSE, np.ones((side, side), np.uint8), borderType=cv2.BORDER_CONSTANT, borderValue=[0]
+    )
+    return np.divide(
+        1, nearness, np.full_like(nearness, np.nan), where=(nearness > 0) & (nearness * HIDDEN_BEHIND > surface)
+    )
+
+
+def _metres(image: Message) -> np.ndarray:
+    if image.encoding not in UNITS:
+        raise InputError(f"the true depth is {image.encoding}: it must be 32FC1 metres or 16UC1 millimetres")
+    kind, unit = UNITS[image.encoding]
+    metres = _strided(
+        image, (">" if image.is_bigendian else "<") + kind, 0, image.step, np.dtype(kind).itemsize
+    ) * np.float32(unit)
+    return np.where(np.isfinite(metres) & (metres > 0), metres, np.nan).astype(np.float32)
+
+
+def _unprojected(depth: np.ndarray, info: Message) -> np.ndarray:
+    (fx, _, cx, _), (_, fy, cy, _) = Projection.from_camera_info(info).matrix[:2].tolist()
+    if not fx > 0 or not fy > 0:
+        raise InputError("the true depth's camera_info is not calibrated")
+    return (pixel_rays(Pinhole(depth.shape[1], depth.shape[0], fx, fy, cx, cy)) * depth[..., None]).reshape(-1, 3)
+
+
+def _cloud_points(cloud: Message) -> np.ndarray:
+    fields, order = {field.name: field for field in cloud.fields}, ">" if cloud.is_bigendian else "<"
+    if any(axis not in fields or fields[axis].datatype < FLOAT32 for axis in "xyz"):
+        raise InputError("the true cloud has no floating-point x, y and z")
+    axes = [
+        _strided(
+            cloud,
+            order + ("f4" if fields[axis].datatype == FLOAT32 else "f8"),
+            fields[axis].offset,
+            cloud.row_step,
+            cloud.point_step,
+        )
+        for axis in "xyz"
+    ]
+    return np.stack(axes, 2).reshape(-1, 3)
+
+
+def _strided(message: Message, kind: str, offset: int, row_step: int, step: int) -> np.ndarray:
+    try:
+        return np.ndarray((message.height, message.width), kind, message.data, offset, (row_step, step))
+    except (TypeError, ValueError) as error:
+        raise InputError("a ground-truth message is truncated") from error
