@@ -2,7 +2,7 @@
 
 /**/hsm_stereo_node:
   ros__parameters:
-    # A .safetensors file; empty for the shipped weights.
+    # A checkpoint of any of this sensor's networks; empty for the shipped weights.
     checkpoint: ""
     # `cpu`, `cuda`, `cuda:N`, or `auto` for CUDA if present.
     device: "auto"
@@ -14,10 +14,14 @@
     min_confidence: 0.5
     # How far to refine. Each coarser level halves the detail, and is faster.
     level: "fine"
+    # Match at full (1), half (0.5) or quarter (0.25) size. Outputs keep the input's size.
+    scale: 1.0
     # The least shift xL − xR searched, in pixels. A calibration that allows negative shifts lowers it.
     min_disparity: 0
     # The greatest shift xL − xR searched; 0 for a quarter of the width.
     max_disparity: 0
+    # Refuse pictures that are clearly unrectified, exchanged or raw dual fisheye.
+    check_pictures: true
     # `compressed` takes JPEG or PNG from `<topic>/compressed`.
     image_transport: "raw"
     # Give the cloud an `rgb` field.
@@ -35,7 +39,7 @@
 
 /**/pano_depth_node:
   ros__parameters:
-    # A .safetensors file; empty for the shipped weights.
+    # A checkpoint of any of this sensor's networks; empty for the shipped weights.
     checkpoint: ""
     # `cpu`, `cuda`, `cuda:N`, or `auto` for CUDA if present.
     device: "auto"
@@ -50,6 +54,8 @@
     # camera_height:
     # A 2:1 picture that is black where the robot's body or a logo hides the scene; empty for none.
     mask: ""
+    # Refuse pictures that are clearly unrectified, exchanged or raw dual fisheye.
+    check_pictures: true
     # `compressed` takes JPEG or PNG from `<topic>/compressed`.
     image_transport: "raw"
     # Give the cloud an `rgb` field.

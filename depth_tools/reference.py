@@ -11,6 +11,7 @@ from hsm_stereo_ros.pipeline import StereoPipeline
 from hsm_stereo_ros.settings import StereoNodeSettings, StereoSettings
 from pano_depth_ros.pipeline import PanoPipeline
 from pano_depth_ros.settings import PanoNodeSettings, PanoSettings
+from psdepth_training.recipe import Phase, Recipe, Source
 
 NODES: dict[str, tuple[type[Pipeline[Any, Any]], type[Settings], type[Settings]]] = {
     "hsm_stereo_node": (StereoPipeline, StereoNodeSettings, StereoSettings),
@@ -47,7 +48,23 @@ def reference_page() -> str:
         lines += ["\n| Parameter | Default | Values | Live | Also offline | Meaning |", "|---|---|---|---|---|---|"]
         lines += [_setting_row(setting, setting.name in offline.model_fields) for setting in settings.declared()]
         lines.append("")
+    lines.append("## Recipes\n")
+    for title, group in (
+        ("Key", Recipe),
+        ("Key of a set in `data` or `validation`", Source),
+        ("Key of a phase", Phase),
+    ):
+        lines += [f"| {title} | Default | Meaning |", "|---|---|---|"]
+        lines += [
+            f"| `{name}` | {_default(field.is_required(), field.default)} | {field.description} |"
+            for name, field in group.model_fields.items()
+        ]
+        lines.append("")
     return "\n".join(lines)
+
+
+def _default(required: bool, value: object) -> str:
+    return "required" if required else f"`{json.dumps(value)}`"
 
 
 def _topic_row(name: str, topic: Topic) -> str:
@@ -55,7 +72,7 @@ def _topic_row(name: str, topic: Topic) -> str:
 
 
 def _setting_row(setting: Setting, offline: bool) -> str:
-    default = "required" if setting.default is None else f"`{json.dumps(setting.default)}`"
+    default = _default(setting.default is None, setting.default)
     values = ", ".join(setting.choices or ()) or " to ".join(f"{limit:g}" for limit in setting.limits or ())
     return (
         f"| `{setting.name}` | {default} | {values} "

@@ -88,12 +88,12 @@ def test_pano_lite_fine_tunes_and_logs_its_validation(room):
 def test_pano_resnet50_trains_with_and_without_its_parts(room, switches):
     settings = {
         "settings": {"height": 64} | switches,
-        "optimiser": "sgd",
-        "weight_decay": 0.0001,
-        "learning_rate": 0.02,
+        "optimiser": "adam",
+        "weight_decay": 0,
+        "learning_rate": 0.001,
         "decay": "polynomial",
     }
-    main(command(room, "pano-resnet50", 25, start_from="random", without=["colour", "flip", "yaw"], **settings))
+    main(command(room, "pano-resnet50", 45, start_from="random", without=["colour", "flip", "yaw"], **settings))
     blind = np.abs(np.median(box_room()) / box_room() - 1).mean()
     assert room_error(room / "run/weights.safetensors") < 0.7 * blind
     losses = {tag for tag in EventAccumulator(str(room / "run")).Reload().Tags()["scalars"] if tag.startswith("loss/")}
