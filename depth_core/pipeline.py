@@ -3,14 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator
 from functools import cache
-from typing import ClassVar, Generic, NamedTuple, Protocol, TypeVar
-
-import numpy as np
+from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 from .backends import Engine
 from .clouds import without_colour
 from .decoding import Passthrough
 from .errors import InputError
+from .frame import Frame
 from .messages import Builder, Message, MessageTypes, stamp_of
 from .planes import Planes
 from .settings import NodeSettings
@@ -37,22 +36,6 @@ SHARED_TOPICS = {
     "plane_markers": Topic("visualization_msgs/MarkerArray", "The planes as triangle lists."),
     "preview": Topic("sensor_msgs/Image", "rgb8: red is near, blue far and black unknown."),
 }
-
-
-class Frame(Protocol):
-    """A sensor's products for one frame. Each is computed when first asked for."""
-
-    @property
-    def confidence(self) -> np.ndarray: ...
-    @property
-    def density(self) -> float: ...
-    @property
-    def planes(self) -> Planes: ...
-    def fault(self) -> str:
-        """What the pictures show to be wrong with the camera, or nothing."""
-
-    def cloud(self) -> np.ndarray: ...
-    def preview(self) -> np.ndarray: ...
 
 
 SensorSettings = TypeVar("SensorSettings", bound=NodeSettings)
@@ -96,7 +79,7 @@ class Pipeline(ABC, Generic[SensorSettings, SensorFrame]):
             cache(lambda: self._tracker(frame.planes)),
         )
         makers = self.own_makers(frame, build, planes) | {
-            "confidence": lambda: build.image(frame.confidence),
+            "confidence": lambda: build.image(frame.result.confidence),
             "points2": lambda: build.cloud(frame.cloud() if self.settings.use_color else without_colour(frame.cloud())),
             "planes": lambda: build.planes(planes()),
             "plane_markers": lambda: self._markers(build, planes()),

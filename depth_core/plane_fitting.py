@@ -16,7 +16,9 @@ SMALLEST_SHARE = 0.003  # of the view
 FEWEST_PIXELS = 12
 SEED_AGREEMENT = 0.6
 NORMAL_AGREEMENT = np.cos(np.radians(28))
+LEVEL_AGREEMENT = np.cos(np.radians(9))
 FRINGE_AGREEMENT = np.cos(np.radians(15))
+SIZE_BONUS = 0.5  # tolerances, for a plane e times larger
 TILE = 6
 
 
@@ -28,9 +30,14 @@ class PlaneFitter:
         points = pixel_rays(camera) * np.where(known, distance, 0)[..., None]
         self._points, self._normals = points.reshape(-1, 3), _local_normals(points).reshape(-1, 3)
         self._tolerance = np.broadcast_to(np.where(known, tolerance, 1), known.shape).ravel().astype(np.float32)
+        self._agreement = np.full(known.size, NORMAL_AGREEMENT, np.float32)
         self._free = known.ravel().copy()
         self._shares = pixel_shares(camera).ravel()
         self._found: list[np.ndarray] = []
+
+    def assume_level(self, mask: np.ndarray, up: np.ndarray) -> None:
+        """Trust that these pixels are on level surfaces, rather than their noisy local normals."""
+        self._normals[mask.ravel()], self._agreement[mask.ravel()] = up, LEVEL_AGREEMENT
 
     def grow_from(self, seeds: Iterable[np.ndarray]) -> None:
         """Try each seed, an array of flat pixel indices, in turn. One on a plane already found adds nothing."""
@@ -67,15 +74,22 @@ class PlaneFitter:
     def planes(self, distance: np.ndarray, up: np.ndarray, camera_height: float | None) -> Planes:
         """Share the pixels out among the planes found. The instance map has the size of this `distance`."""
         shape, everything = (self.camera.height, self.camera.width), np.arange(self._free.size)
-        misfit = [np.where(self._agreeing(q, everything), np.abs(self._points @ q - 1), np.inf) for q in self._found]
-        labels = np.argmin([np.ones(self._free.size), *misfit], 0).astype(np.uint8).reshape(shape)
+        agreeing = [self._agreeing(plane, everything) for plane in self._found]
+        # Where two planes both fit, the larger is favoured, or noise would dapple one with the other.
+        costs = [
+            np.where(
+                fits, np.abs(self._points @ plane - 1) / self._tolerance - SIZE_BONUS * np.log1p(fits.sum()), np.inf
+            )
+            for plane, fits in zip(self._found, agreeing, strict=True)
+        ]
+        labels = np.argmin([np.ones(self._free.size), *costs], 0).astype(np.uint8).reshape(shape)
         labels = cv2.medianBlur(labels, 3)
         sizes = np.bincount(labels.ravel(), minlength=len(self._found) + 1)[1:]
         ids, vectors = np.zeros(len(sizes) + 1, np.uint8), [np.zeros(3)]
         planes: list[Plane] = []
         for index in np.argsort(-sizes, kind="stable"):
             mask = labels == index + 1
-            members = np.flatnonzero(mask.ravel() & np.isfinite(misfit[index]))
+            members = np.flatnonzero(mask.ravel() & agreeing[index])
             if not self._is_large(members):
                 continue
             vector = self._fit(members[:: len(members) // 1000 + 1], rounds=2).astype(float)
@@ -98,7 +112,7 @@ class PlaneFitter:
 
     def _agreeing(self, plane: np.ndarray, pixels: np.ndarray) -> np.ndarray:
         near = np.abs((self._points @ plane)[pixels] - 1) < self._tolerance[pixels]
-        return near & (np.abs(self._normals @ plane)[pixels] > NORMAL_AGREEMENT * np.linalg.norm(plane))
+        return near & (np.abs(self._normals @ plane)[pixels] > self._agreement[pixels] * np.linalg.norm(plane))
 
     def _is_large(self, members: np.ndarray) -> bool:
         return len(members) >= FEWEST_PIXELS and self._shares[members].sum() >= SMALLEST_SHARE

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from depth_core.clouds import organised_cloud
+from depth_core.frame import Frame
 from depth_core.plane_fitting import PlaneFitter, sampled
 from depth_core.planes import Planes
 from depth_core.preview import colour_scale
@@ -33,7 +34,7 @@ def disparity_preview(result: StereoResult) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class StereoFrame:
+class StereoFrame(Frame):
     left: np.ndarray  # 8-bit RGB
     right: np.ndarray
     result: StereoResult
@@ -45,14 +46,6 @@ class StereoFrame:
             update={"min_disparity": rig.least_shift(estimator.settings.min_disparity)}
         )
         return cls(left, right, estimator.using(settings)(left, right), rig)
-
-    @property
-    def confidence(self) -> np.ndarray:
-        return self.result.confidence
-
-    @property
-    def density(self) -> float:
-        return np.count_nonzero(self.result.valid) / self.result.valid.size
 
     @cached_property
     def disparity(self) -> np.ndarray:

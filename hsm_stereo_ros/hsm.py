@@ -137,6 +137,8 @@ class Hsm(nn.Module):
         for layer in self.modules():
             if isinstance(layer, nn.Conv2d | nn.Conv3d):
                 nn.init.kaiming_normal_(layer.weight, mode="fan_out")
+        for decoder in self.decoders:  # Larger scores would saturate the softmax, and stall the first epochs.
+            nn.init.normal_(decoder.get_parameter("score.2.weight"), std=0.005)
 
     def load_state_dict(self, state_dict: Mapping[str, Any], strict: bool = True, assign: bool = False) -> Any:
         return super().load_state_dict(renamed(state_dict), strict, assign)

@@ -14,7 +14,7 @@ from depth_core.pictures import as_rgb, is_blank, read_picture
 from depth_core.plane_fitting import PlaneFitter, sampled
 from depth_core.planes import Planes
 
-from .geometry import CAMERA, HEAD_CAMERA
+from .geometry import CAMERA, HEAD_CAMERA, NormalClass
 from .instances import plane_seeds
 from .lite import PanoLite
 from .program import PanoVariant
@@ -51,6 +51,7 @@ class PanoResult:
         classes = cv2.resize(
             self.normal_class, (HEAD_CAMERA.width, HEAD_CAMERA.height), interpolation=cv2.INTER_NEAREST_EXACT
         )
+        fitter.assume_level(classes == NormalClass.HORIZONTAL, UP)
         fitter.grow_from(plane_seeds(self.centres, self.offsets, classes))
         fitter.grow_from_tiles()
         return fitter.planes(self.kept_range, UP, self.camera_height)

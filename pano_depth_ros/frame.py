@@ -8,6 +8,7 @@ import numpy as np
 
 from depth_core.clouds import organised_cloud
 from depth_core.errors import InputError
+from depth_core.frame import Frame
 from depth_core.pictures import as_rgb
 from depth_core.planes import Planes
 from depth_core.preview import distance_colours
@@ -20,7 +21,7 @@ PREVIEW_SPAN = 0.5, 8  # camera heights
 
 
 @dataclass(frozen=True)
-class PanoFrame:
+class PanoFrame(Frame):
     rgb: np.ndarray
     result: PanoResult
     rotation: np.ndarray | None  # from x forward and z up to the output's axes
@@ -34,14 +35,6 @@ class PanoFrame:
                 f"the panorama is {width}×{height}, not 2:1: give a full, stitched equirectangular picture"
             )
         return cls(rgb, estimator(rgb), rotation)
-
-    @property
-    def confidence(self) -> np.ndarray:
-        return self.result.confidence
-
-    @property
-    def density(self) -> float:
-        return np.count_nonzero(self.result.valid) / self.result.valid.size
 
     @cached_property
     def planes(self) -> Planes:

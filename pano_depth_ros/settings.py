@@ -12,6 +12,12 @@ class PanoSettings(ModelSettings):
         description="Metres from the floor straight up to the centre of the lenses. "
         "Measure it with a tape: every distance scales with it.",
     )
+    min_confidence: float = Field(
+        0.3,
+        ge=0,
+        le=1,
+        description="Confidence is the chance of being within 10%. Pixels with less are not `valid`, and are published as unknown.",
+    )
     mask: Text = Field(
         "",
         description="A 2:1 picture that is black where the robot's body or a logo hides the scene; empty for none.",

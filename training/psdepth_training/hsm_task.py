@@ -1,30 +1,19 @@
 """Batches and losses for the HSM paper's network."""
 
-from collections.abc import Collection
-
-import torch
 from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from .datasets.items import StereoItem
-from .datasets.mixture import Mixture
 from .hsm_augmentation import augmented
 from .losses import masked_mean
-from .recipe import Augmentation, Phase
-from .stereo_batches import stacked, views_of
+from .recipe import Phase
+from .stereo_task import StereoTask, stacked, views_of
 from .trainer import Batch
 
 OUTPUT_WEIGHTS = {"coarsest": 1 / 85, "coarse": 4 / 85, "medium": 16 / 85, "fine": 64 / 85}
 
 
-class HsmTask:
-    normalisation = "disparity in pixels"
-    stored_type = torch.float32
-
-    def __init__(self, mixture: Mixture[StereoItem], without: Collection[Augmentation]) -> None:
-        self.mixture, self.without = mixture, without
-
+class HsmTask(StereoTask):
     def batch(self, rng: Generator, phase: Phase) -> Batch:
         crops = self.mixture.draw(
             rng, phase.batch, lambda source, item: augmented(rng, item.load(), phase.crop, source.scale, self.without)

@@ -1,7 +1,5 @@
 """Batches and losses for hsm-lite."""
 
-from collections.abc import Collection
-
 import numpy as np
 import torch
 from numpy.random import Generator
@@ -10,25 +8,17 @@ from torch.nn import functional as F
 
 from hsm_stereo_ros.lite import SEARCH_STRIDE, SIZE_STEP, Estimate
 
-from .datasets.items import StereoItem
-from .datasets.mixture import Mixture
 from .losses import masked_mean
-from .recipe import Augmentation, Phase
+from .recipe import Phase
 from .stereo_augmentation import augmented
-from .stereo_batches import stacked, views_of
+from .stereo_task import StereoTask, stacked, views_of
 from .trainer import Batch
 
 STAGE_WEIGHTS = {"coarse": 0.5, "medium": 0.7, "fine": 1.0}
 WIDEST_TRAINING_SEARCH = 160
 
 
-class StereoLiteTask:
-    normalisation = "disparity in pixels"
-    stored_type = torch.float32
-
-    def __init__(self, mixture: Mixture[StereoItem], without: Collection[Augmentation]) -> None:
-        self.mixture, self.without = mixture, without
-
+class StereoLiteTask(StereoTask):
     def batch(self, rng: Generator, phase: Phase) -> Batch:
         crops = self.mixture.draw(
             rng, phase.batch, lambda _, item: augmented(rng, item.load(), phase.crop, self.without)

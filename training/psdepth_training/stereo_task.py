@@ -1,11 +1,24 @@
-"""Stereo crops as tensors."""
+"""What training either stereo network has in common."""
+
+from collections.abc import Collection
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from .datasets.items import StereoItem
+from .datasets.mixture import Mixture
+from .recipe import Augmentation
 from .samples import StereoSample
 from .trainer import Batch
+
+
+class StereoTask:
+    normalisation = "disparity in pixels"
+    stored_type = torch.float32
+
+    def __init__(self, mixture: Mixture[StereoItem], without: Collection[Augmentation]) -> None:
+        self.mixture, self.without = mixture, without
 
 
 def stacked(crops: list[StereoSample], search: int) -> Batch:
