@@ -10,7 +10,8 @@
     backend: "auto"
     # CPU threads for OpenVINO; 0 for all.
     threads: 0
-    # Pixels with less confidence are not `valid`, and are published as unknown.
+    # Confidence is the chance of being within a pixel. Pixels with less are not `valid`, and are published as
+    # unknown.
     min_confidence: 0.5
     # How far to refine. Each coarser level halves the detail, and is faster.
     level: "fine"
@@ -47,8 +48,9 @@
     backend: "auto"
     # CPU threads for OpenVINO; 0 for all.
     threads: 0
-    # Pixels with less confidence are not `valid`, and are published as unknown.
-    min_confidence: 0.5
+    # Confidence is the chance of being within 10%. Pixels with less are not `valid`, and are published as
+    # unknown.
+    min_confidence: 0.3
     # Metres from the floor straight up to the centre of the lenses. Measure it with a tape: every distance
     # scales with it.
     # camera_height:

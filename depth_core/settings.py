@@ -85,7 +85,8 @@ class ModelSettings(Settings):
         0.5,
         ge=0,
         le=1,
-        description="Confidence is the chance of being within a pixel. Pixels with less are not `valid`, and are published as unknown.",
+        description="Confidence is the chance of being within a pixel. "
+        "Pixels with less are not `valid`, and are published as unknown.",
     )
 
 

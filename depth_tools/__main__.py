@@ -72,6 +72,14 @@ def _add_running(commands: Commands) -> None:
     play.add_argument("--wait", action="store_true", help="Start once something subscribes to one of the bag's images.")
     play.add_argument("--namespace", default="", help="Put before every topic but /tf and /tf_static.")
 
+    bench = commands.add("bench", "bench.bench", NEEDS_NOTHING, "Time the estimators beside their peers.", writes=False)
+    bench.add_argument(
+        "sizes", nargs="*", default=["1280x384:192", "1920x1088:256", "2496x2048:512"], metavar="WxH:RANGE"
+    )
+    bench.add_argument("--repeats", type=int, default=9)
+    bench.add_argument("--paper", action="store_true", help="Add the HSM paper's network, which is slow on a CPU.")
+    bench.add_argument("--device", help="cpu or cuda. Default: CUDA if present.")
+
     commands.add("demo", "demo.demo", NEEDS_ROS, "Play the bundled bag through both live nodes, and write a report.")
 
 

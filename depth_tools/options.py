@@ -15,7 +15,9 @@ def add_settings(command: ArgumentParser, group: type[Settings], without: Collec
             if setting.kind is bool
             else {"type": setting.kind, "choices": setting.choices}
         )
-        command.add_argument(f"--{setting.name.replace('_', '-')}", help=setting.description + default, **parsing)
+        command.add_argument(
+            f"--{setting.name.replace('_', '-')}", help=(setting.description + default).replace("%", "%%"), **parsing
+        )
 
 
 def given_settings(options: Namespace, group: type[Settings]) -> dict[str, Any]:

@@ -16,7 +16,8 @@ class PanoSettings(ModelSettings):
         0.3,
         ge=0,
         le=1,
-        description="Confidence is the chance of being within 10%. Pixels with less are not `valid`, and are published as unknown.",
+        description="Confidence is the chance of being within 10%. "
+        "Pixels with less are not `valid`, and are published as unknown.",
     )
     mask: Text = Field(
         "",

@@ -11,12 +11,12 @@ from depth_core.errors import InputError
 from depth_core.metrics import STOPPING_RANGES, disparity_errors
 from depth_core.preview import colour_scale
 from hsm_stereo_ros.estimator import StereoEstimator
+from hsm_stereo_ros.sgbm import sgbm
 
 from ..datasets.items import StereoItem
 from ..samples import StereoSample
 from .robustness import robustness_studies
 from .scoring import Figures, SampleScore
-from .sgbm import sgbm
 
 LARGEST_SHOWN = 4  # pixels of error
 PROTOCOL = "Means of per-image figures over every pixel with ground truth, in its pixels. Rates are in per cent."

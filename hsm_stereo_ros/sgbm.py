@@ -15,14 +15,16 @@ PAPER_SETTINGS = {
 LARGEST_VOLUME = 1 << 30  # cells; the two-pass mode keeps 4 bytes for each
 
 
+def sgbm_matcher(max_disparity: int, mode: int) -> cv2.StereoSGBM:
+    return cv2.StereoSGBM.create(numDisparities=16 * -(-max_disparity // 16), mode=mode, **PAPER_SETTINGS)
+
+
 def sgbm(left: np.ndarray, right: np.ndarray, max_disparity: int) -> np.ndarray:
     """Dense: the left edge is matched too, and a hole takes the farther of its two neighbours in the row."""
     search = 16 * -(-max_disparity // 16)
     mode = cv2.STEREO_SGBM_MODE_HH if left[..., 0].size * search <= LARGEST_VOLUME else cv2.STEREO_SGBM_MODE_SGBM
     padded = [np.pad(view, ((0, 0), (search, 0), (0, 0)), "edge") for view in (left, right)]
-    sixteenths = cv2.StereoSGBM.create(numDisparities=search, mode=mode, **PAPER_SETTINGS).compute(
-        padded[0], padded[1]
-    )[:, search:]
+    sixteenths = sgbm_matcher(search, mode).compute(padded[0], padded[1])[:, search:]
     holed = np.where(sixteenths < 0, np.nan, sixteenths / 16).astype(np.float32)
     return np.nan_to_num(np.fmin(_carried_right(holed), _carried_right(holed[:, ::-1])[:, ::-1]))
 
