@@ -26,14 +26,14 @@ def test_range_is_dense_scales_with_height_and_ignores_the_input_size():
 
 
 def test_a_wall_across_the_seam_is_one_plane_with_no_step():
-    yaw = 1024 - 660  # puts the middle of the wall to the right on the seam
+    yaw = 1024 - 615  # puts a bare part of the wall to the right on the seam
     result = PanoEstimator(camera_height=DEMO_HEIGHT)(np.roll(RGB, yaw, 1))
     steps = np.abs(np.log(result.range / np.roll(result.range, 1, 1))).mean(0)
     assert steps[0] < 0.005 and steps[[*range(-32, 32)]].max() < np.quantile(steps, 0.95)
     labels = result.planes.instance_map[240]
     wall = next(plane for plane in result.planes if plane.id == labels[0])
     assert labels[-1] == labels[0] and wall.kind == PlaneKind.VERTICAL
-    assert result.range[240, 0] == approx(TRUTH[240, 660], rel=0.15)
+    assert result.range[240, 0] == approx(TRUTH[240, 615], rel=0.15)
 
 
 def test_masked_and_black_pixels_are_unknown(tmp_path):

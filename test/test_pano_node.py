@@ -4,7 +4,6 @@ from harness import altered, cloud_of, pano_frame, pixels, running, start_node
 from pytest import approx
 from scenes import DEMO_HEIGHT, demo_panorama
 
-from depth_core.clouds import points_and_colours
 from depth_core.metrics import distance_errors
 from depth_core.pictures import read_picture
 from depth_core.planes import PlaneKind
@@ -42,11 +41,12 @@ def test_range_cloud_and_floor_are_in_metres(node):
 
 
 def test_something_on_the_left_appears_at_plus_y(node):
-    marked = RGB.copy()
-    marked[300:340, 236:276] = (255, 0, 255)
-    points, colours = points_and_colours(cloud_of(node.answer(pano_frame(marked))["points2"]))
-    x, y, _ = np.median(points[(colours == (255, 0, 255)).all(1)], 0)
-    assert y == approx(TRUTH[320, 256] * np.cos(np.pi / 8), rel=0.25) and abs(x) < 0.1 * y
+    red, green, blue = np.moveaxis(RGB.astype(int), 2, 0)
+    stool = (green > red + 15) & (green > blue + 100) & (np.arange(1024) < 512)  # lime green, 37° left of centre
+    cloud = cloud_of(node.answer(ROOM)["points2"])[stool]
+    x, y, z = (np.nanmedian(cloud[axis]) for axis in "xyz")
+    assert y > 0.4 and np.degrees(np.arctan2(y, x)) == approx(37, abs=2)
+    assert np.linalg.norm([x, y, z]) == approx(np.median(TRUTH[stool]), rel=0.25)
 
 
 def test_height_and_axes_change_live(node):
