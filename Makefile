@@ -10,6 +10,7 @@ export CMAKE_PREFIX_PATH := $(VENV)
 BUILT := AMENT_PREFIX_PATH="$(PREFIX):$(VENV)"
 
 .PHONY: demo test lint build docs
+.NOTPARALLEL:
 
 demo: build
 	$(BUILT) psdepth demo -o out/demo
@@ -24,10 +25,10 @@ lint: .venv/test.installed
 	mypy
 
 build: .venv/demo.installed
-	colcon --log-base build/log build --paths . --cmake-args -Wno-dev -DCMAKE_BUILD_TYPE=Release "-DPython3_EXECUTABLE=$(VENV)/bin/python"
+	colcon --log-base build/log --log-level error build --paths . --cmake-args -Wno-dev -DCMAKE_BUILD_TYPE=Release "-DPython3_EXECUTABLE=$(VENV)/bin/python"
 	python scripts/fit_ros_wheels.py "$(PREFIX)"
 
-docs: .venv/demo.installed
+docs: .venv/test.installed
 	python -m depth_tools.reference
 
 .venv/%.installed: requirements/*.txt pyproject.toml setup.py

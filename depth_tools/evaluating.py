@@ -67,15 +67,12 @@ class Section:
     def plots(self) -> dict[str, bytes]:
         return {study: plots.curves(methods, study, "avgerr (px)") for study, methods in self.studies().items()}
 
-    def problems(self) -> list[str]:
-        return [sample.problem for sample in self.scores.samples if sample.problem]
-
     def record(self) -> dict[str, Any]:
         return {
             "means": {method: self.scores.means(method) for method in self.scores.methods()},
             "published": self.published,
             "robustness": self.studies(),
-            "skipped": self.problems(),
+            "skipped": self.scores.problems(),
             "samples": {sample.name: sample.figures for sample in self.scores.samples if sample.figures},
         }
 
@@ -90,7 +87,7 @@ def evaluate(options: Namespace) -> None:
     items = [find_items(kind, path, options.split) for kind, path in sets]
     settings, state = given_settings(options, StereoSettings), ranks()
     if state.num_processes > 1:
-        settings.setdefault("device", str(state.device) if state.device.type == "cuda" else "cpu")
+        settings.setdefault("device", str(state.device))
     scorers = [_scorer(kind, settings, options) for kind, _ in sets]
 
     sections = []
@@ -123,7 +120,7 @@ def _report(sections: list[Section], sensor: str, settings: dict[str, Any], fold
     calibrated = any("m/" in metric for section in sections for metric in section.scores.means("ours"))
     stops = {far: round(3.6 * Braking().speed(far)) for _, far in STOPPING_RANGES if calibrated}
     for section in sections:
-        print(f"\n{section.title}: {len(section.scores.samples) - len(section.problems())} samples")
+        print(f"\n{section.title}: {len(section.scores.samples) - len(section.scores.problems())} samples")
         for table in section.tables():
             widths = [max(map(len, column)) for column in zip(*table, strict=True)]
             for row in table:
@@ -133,7 +130,7 @@ def _report(sections: list[Section], sensor: str, settings: dict[str, Any], fold
                         for index, (cell, width) in enumerate(zip(row, widths, strict=True))
                     )
                 )
-        for problem in section.problems():
+        for problem in section.scores.problems():
             print(f"skipped: {problem}")
     folder.mkdir(parents=True, exist_ok=True)
     record = {

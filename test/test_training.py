@@ -123,6 +123,7 @@ def test_two_ranks_killed_at_any_moment_resume_to_the_same_weights(walls, torchr
     subprocess.run(arguments("broken"), check=True, timeout=400)
     unbroken, resumed = (load_file(walls / run / "weights.safetensors") for run in ("unbroken", "broken"))
     assert all(torch.equal(resumed[name], tensor) for name, tensor in unbroken.items())
+    assert EventAccumulator(str(walls / "unbroken")).Reload().Scalars("stereo-folder . all/avgerr")[0].step == 30
 
 
 def test_mixed_precision_trains_and_another_recipe_never_overwrites_a_run(walls):

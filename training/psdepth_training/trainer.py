@@ -74,6 +74,8 @@ class Curves:
                 f"step {step}, {name}: "
                 + ", ".join(f"{metric} {value:.3f}" for metric, value in list(means.items())[:7])
             )
+            for problem in scores.problems()[:5]:
+                tqdm.write(f"  skipped: {problem}")
             for metric, value in means.items():
                 self.writer.add_scalar(f"{name}/{metric}", value, step)
             for index, sample in enumerate(scores.illustrated()):
@@ -119,7 +121,9 @@ def train(
         }
         write_checkpoint(weights_path, tensors, description)
 
-    if start and curves:  # The last run may have been killed between its two files.
+    if start and curves:  # The last run may have been killed while it wrote a file, or between its two.
+        for unfinished in folder.glob(".*.safetensors"):
+            unfinished.unlink()
         save_weights()
     loader = DataLoader(
         batches, None, sampler=range(start, recipe.steps), num_workers=workers, pin_memory=torch.cuda.is_available()

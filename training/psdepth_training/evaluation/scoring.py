@@ -52,6 +52,9 @@ class Scores:
             for group in sorted({sample.group for sample in self.samples})
         }
 
+    def problems(self) -> list[str]:
+        return [sample.problem for sample in self.samples if sample.problem]
+
     def illustrated(self) -> list[SampleScore]:
         return [sample for sample in self.samples if sample.pictures]
 
