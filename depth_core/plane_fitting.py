@@ -84,22 +84,30 @@ class PlaneFitter:
         ]
         labels = np.argmin([np.ones(self._free.size), *costs], 0).astype(np.uint8).reshape(shape)
         labels = cv2.medianBlur(labels, 3)
-        sizes = np.bincount(labels.ravel(), minlength=len(self._found) + 1)[1:]
-        ids, vectors = np.zeros(len(sizes) + 1, np.uint8), [np.zeros(3)]
+        members = [np.flatnonzero((labels.ravel() == label) & fits) for label, fits in enumerate(agreeing, 1)]
+        kept = [
+            index
+            for index in np.argsort([-len(pixels) for pixels in members], kind="stable")
+            if self._is_large(members[index])
+        ]
+        vectors = np.zeros((len(members) + 1, 3), np.float32)
+        for index in kept:
+            vectors[index + 1] = self._fit(members[index][:: len(members[index]) // 1000 + 1], rounds=2)
+        labels, camera = (
+            self._enlarged(labels * vectors.any(1)[labels], vectors, distance),
+            self.camera.resized(*distance.shape[::-1]),
+        )
+
+        ids = np.zeros(len(vectors), np.uint16)
         planes: list[Plane] = []
-        for index in np.argsort(-sizes, kind="stable"):
-            mask = labels == index + 1
-            members = np.flatnonzero(mask.ravel() & agreeing[index])
-            if not self._is_large(members):
-                continue
-            vector = self._fit(members[:: len(members) // 1000 + 1], rounds=2).astype(float)
+        for index in kept:
+            vector = vectors[index + 1].astype(float)
             equation = np.append(-vector, 1) / np.linalg.norm(vector)
-            outline, area = outline_of(equation, self._points[members], mask, self.camera)
+            outline, area = outline_of(equation, self._points[members[index]], labels == index + 1, camera)
             if area > 0:
-                vectors.append(vector)
                 ids[index + 1] = len(planes) + 1
                 planes.append(Plane(len(planes) + 1, kind_of(equation, up, camera_height), equation, outline, area))
-        return Planes(tuple(planes), self._enlarged(ids[labels], np.array(vectors, np.float32), distance))
+        return Planes(tuple(planes), ids.take(labels))
 
     def _fit(self, pixels: np.ndarray, rounds: int) -> np.ndarray:
         points, tolerance = self._points[pixels].astype(float), self._tolerance[pixels]

@@ -101,8 +101,8 @@ def outline_of(equation: np.ndarray, points: np.ndarray, mask: np.ndarray, camer
     axes, foot = axes_of(equation[:3]), -equation[3] * equation[:3]
     flat = points @ axes.T
     low, high = flat.min(0), flat.max(0)
-    cell = np.maximum(high - low, 1e-3) / (OUTLINE_CELLS - 5)
-    low = low - 2 * cell
+    cell = np.maximum(high - low, 1e-3) / (OUTLINE_CELLS - 9)
+    low = low - 4 * cell  # The mask may reach a little beyond the points.
     steps = np.arange(OUTLINE_CELLS, dtype=np.float32)[:, None]
     across, along = ((start + steps * size) * axis for start, size, axis in zip(low, cell, axes, strict=True))
     column, row = camera.project((foot + across).astype(np.float32)[None] + along.astype(np.float32)[:, None])

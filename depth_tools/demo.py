@@ -21,6 +21,7 @@ from depth_core.bag_types import typestore
 from depth_core.cameras import OPTICAL_TO_BODY
 from depth_core.decoding import decode
 from depth_core.errors import InputError
+from depth_core.pictures import as_rgb
 from depth_core.ros.message_types import message_class
 from hsm_stereo_ros.calibration import StereoRig
 from hsm_stereo_ros.settings import StereoNodeSettings
@@ -115,7 +116,7 @@ class LiveAnswerer:
         messages: dict[str, Any] = {
             topic: typestore().deserialize_cdr(data, self._types[topic]) for topic, data in self._received.items()
         }
-        views = tuple(decode(image, image_to_cvimage) for image in frame.images)
+        views = tuple(as_rgb(*(decode(image, image_to_cvimage) for image in frame.images)))
         rig = StereoRig.from_camera_infos(frame.infos, views[0]) if frame.infos else None
         return Answer(
             views,

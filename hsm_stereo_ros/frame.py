@@ -18,7 +18,7 @@ from .pair_check import pair_fault
 LEAST_DISPARITY = 1.0  # Below this, matching noise alone could halve or double the depth.
 SUSPECT_DENSITY = 0.4
 PLANE_PIXELS = 12_000
-PLANE_TOLERANCE = 0.015, 0.35  # a share of the depth, plus pixels of disparity
+PLANE_TOLERANCE = 0.022, 0.35  # a share of the depth, plus pixels of disparity
 OPTICAL_UP = np.array([0.0, -1, 0])
 
 
@@ -71,7 +71,7 @@ class StereoFrame(Frame):
         depth = sampled(self.depth, small)
         share, pixels = PLANE_TOLERANCE
         tolerance = share + pixels * depth / (camera.fx * self.rig.baseline)
-        depth[tolerance > 0.08] = np.nan  # So far away, anything would pass for a plane.
+        depth[tolerance > 0.06] = np.nan  # So far away, anything would pass for a plane.
         fitter = PlaneFitter(small, depth, tolerance)
         fitter.grow_from_tiles()
         return fitter.planes(depth, OPTICAL_UP, None)

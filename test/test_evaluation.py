@@ -118,11 +118,13 @@ def test_figures_agree_with_the_independent_scorer(real_data, tmp_path):
             (tmp_path / scene / file.name).symlink_to(file)
     theirs = reference["means"](reference["score_stereo"](tmp_path / "stereo"))
     ours = evaluated(tmp_path, "middlebury", tmp_path / "stereo").popitem()[1]["means"]
-    for method in ("ours", "SGBM"):
+    # SGBM's errors often equal a threshold exactly, and the other scorer's rescaled truth rounds those either way.
+    for method, tolerance in (("ours", 1e-3), ("SGBM", 0.1)):
         expected = {
             name: theirs["middlebury-Q (bad2)", method.lower()][name] for name in ("avgerr", "bad1", "bad2", "d1")
         }
-        assert {name: ours[method][name] for name in expected} == approx(expected, abs=1e-3)
+        assert {name: ours[method][name] for name in expected} == approx(expected, abs=tolerance)
+        assert ours[method]["avgerr"] == approx(expected["avgerr"], abs=1e-4)
     theirs = reference["means"](reference["score_pano"](tmp_path / "pano/scored"))["scan", "ours"]
     ours = evaluated(tmp_path, "pano-folder", tmp_path / "pano").popitem()[1]["means"]["ours"]
     assert [ours[name] for name in ("mre", "delta025", "delta1")] == approx(
