@@ -94,7 +94,7 @@ class PlaneFitter:
         for index in kept:
             vectors[index + 1] = self._fit(members[index][:: len(members[index]) // 1000 + 1], rounds=2)
         labels, camera = (
-            self._enlarged(labels * vectors.any(1)[labels], vectors, distance),
+            self._enlarged(labels * vectors[labels].any(2), vectors, distance),
             self.camera.resized(*distance.shape[::-1]),
         )
 
