@@ -1,6 +1,7 @@
 """psdepth play: publishes a bag."""
 
 import math
+import signal
 import sys
 import time
 from argparse import Namespace
@@ -46,6 +47,7 @@ def bag_publishers(node: Node, bag: Recording, topics: Iterable[str], namespace:
 def play(options: Namespace) -> None:
     if not 0 < options.rate < math.inf:
         raise InputError(f"--rate must be above 0, not {options.rate}")
+    signal.signal(signal.SIGINT, _interrupt_once)
     with Recording([options.bag]) as bag:
         rclpy.init(args=[], signal_handler_options=rclpy.SignalHandlerOptions.NO)
         try:
@@ -73,6 +75,12 @@ def play(options: Namespace) -> None:
             time.sleep(DISCOVERY_TIME / 2)  # Best-effort readers still have to fetch from this process's shared memory.
         finally:
             rclpy.shutdown()
+
+
+def _interrupt_once(*_: object) -> None:
+    """`ros2 launch` may send a second SIGINT, which would break into the shutdown."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    raise KeyboardInterrupt
 
 
 def _play_once(bag: Recording, publishers: dict[str, Publisher], clock: Publisher | None, rate: float) -> None:
