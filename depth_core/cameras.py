@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
+UP = np.array([0.0, 0, 1])
 # Takes x right, y down, z forward to x forward, y left, z up.
 OPTICAL_TO_BODY = np.array([[0.0, 0, 1], [-1, 0, 0], [0, -1, 0]])
 

@@ -22,6 +22,7 @@ from depth_core.cameras import OPTICAL_TO_BODY
 from depth_core.decoding import decode
 from depth_core.errors import InputError
 from depth_core.pictures import as_rgb
+from depth_core.ros import EXECUTABLES, PACKAGE
 from depth_core.ros.message_types import message_class
 from hsm_stereo_ros.calibration import StereoRig
 from hsm_stereo_ros.settings import StereoNodeSettings
@@ -35,8 +36,6 @@ from .bag.recording import Recording
 from .bag.report import write_report
 from .play import bag_publishers
 
-PACKAGE = "pano_stereo_depth"
-EXECUTABLES = {"stereo": "hsm_stereo_node", "pano": "pano_depth_node"}
 PATIENCE = 180  # seconds; a first start compiles the models
 MARKER = ".psdepth-demo"
 REMARK = (

@@ -6,7 +6,8 @@ from launch import LaunchDescription
 from launch.actions import ExecuteProcess
 from launch_ros.substitutions import ExecutableInPackage
 
-from depth_core.ros.launching import CAMERA_HEIGHT, PACKAGE, Arguments, depth_nodes, describe, is_true, shared_file
+from depth_core.ros import PACKAGE
+from depth_core.ros.launching import CAMERA_HEIGHT, Arguments, depth_nodes, describe, is_true, shared_file
 
 
 def replay(arguments: Arguments) -> list[Any]:

@@ -8,6 +8,7 @@ from typing import Any
 import cv2
 import numpy as np
 
+from depth_core.cameras import UP
 from depth_core.errors import InputError
 from depth_core.estimator import Estimator
 from depth_core.pictures import as_rgb, is_blank, read_picture
@@ -22,7 +23,6 @@ from .resnet import PanoResNet50
 from .settings import PanoSettings
 
 PLANE_TOLERANCE = 0.06
-UP = np.array([0.0, 0, 1])
 DARKEST_SCENE = 6  # grey levels
 
 

@@ -11,9 +11,8 @@ from launch.actions import DeclareLaunchArgument, OpaqueFunction, SetEnvironment
 from launch_ros.actions import Node
 
 from ..errors import InputError
+from . import EXECUTABLES, PACKAGE
 
-PACKAGE = "pano_stereo_depth"
-EXECUTABLES = {"stereo": "hsm_stereo_node", "pano": "pano_depth_node"}
 DISPLAYED = ("points2", "plane_markers", "preview")
 PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
 

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from depth_core import plane_fitting
-from depth_core.cameras import Equirectangular, pixel_rays, pixel_shares
+from depth_core.cameras import UP, Equirectangular, pixel_rays, pixel_shares
 from depth_core.files import atomic_path, cache_folder
 from depth_core.plane_fitting import PlaneFitter
 from depth_core.planes import PlaneKind, Planes
@@ -18,7 +18,6 @@ from depth_core.planes import PlaneKind, Planes
 from .samples import PanoTruth
 
 CAMERA, FITTING_CAMERA = Equirectangular(512, 256), Equirectangular(256, 128)
-UP = np.array([0.0, 0, 1])
 WINDOW = 5
 PLANE_TOLERANCE = 0.02
 SMALLEST_FLOOR = 0.01  # of the sphere

@@ -7,12 +7,12 @@ import numpy as np
 
 from depth_core.bag_types import BagTypes
 from depth_core.bag_writer import BagWriter
-from depth_core.cameras import OPTICAL_TO_BODY, Pinhole
+from depth_core.cameras import OPTICAL_TO_BODY, UP, Pinhole
 from depth_core.messages import Builder, Message
 
 from .assets import Assets
 from .house import build_house
-from .scene import UP, about_z
+from .scene import about_z
 from .tracer import Tracer
 from .views import View, photograph_pair, photograph_panorama
 

@@ -5,8 +5,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from depth_core.cameras import UP
+
 from .furniture import Model
-from .scene import UP, Scene, about_z
+from .scene import Scene, about_z
 from .textures import neutral
 from .walls import Opening, Wall
 

@@ -6,10 +6,12 @@ from itertools import combinations
 import numpy as np
 from numpy.random import Generator
 
+from depth_core.cameras import UP
+
 from .assets import Assets
 from .furnishing import Room, furnish
 from .lighting import unit
-from .scene import UP, Lamp, Scene, about_z
+from .scene import Lamp, Scene, about_z
 from .textures import colour, neutral
 from .walls import HALF_THICKNESS, Opening, Wall
 

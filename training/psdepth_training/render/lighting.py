@@ -6,8 +6,9 @@ smooth, and the two views of a stereo pair see the same light.
 
 import numpy as np
 
+from depth_core.cameras import UP
+
 from . import kernels
-from .scene import UP
 from .tracer import LIFT, Hits, Tracer
 
 LAMPS_PER_VIEW = 4

@@ -7,13 +7,13 @@ import numpy as np
 from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
-from depth_core.cameras import OPTICAL_TO_BODY, Equirectangular, Pinhole, pixel_rays
+from depth_core.cameras import OPTICAL_TO_BODY, UP, Equirectangular, Pinhole, pixel_rays
 
 from ..samples import PanoSample, PanoTruth, StereoSample
 from .assets import Assets
 from .house import build_house
 from .lighting import unit
-from .scene import UP, Scene
+from .scene import Scene
 from .street import build_street
 from .tracer import Tracer
 from .truth import exact_planes

@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
+from depth_core.cameras import UP
+
 from .assets import Assets
 from .furniture import Model
 from .textures import colour, neutral
 
 Vector = Sequence[float] | np.ndarray
-UP = np.array([0.0, 0, 1])
 
 _QUAD = np.array([[[0, 0], [1, 0], [1, 1]], [[0, 0], [1, 1], [0, 1]]], np.float32)
 _CUBE = np.concatenate([np.insert(_QUAD, axis, side, axis=2) for axis in range(3) for side in (0, 1)])

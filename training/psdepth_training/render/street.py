@@ -3,9 +3,11 @@
 import numpy as np
 from numpy.random import Generator
 
+from depth_core.cameras import UP
+
 from .assets import Assets
 from .lighting import unit
-from .scene import UP, Scene, about_z
+from .scene import Scene, about_z
 from .textures import colour, neutral
 
 CAR = r"vehicles/.*(sedan|beetle|ford|seat|peugeot|renault|suv|chevrolet|van|smart|truck|bus)"

@@ -5,7 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from .scene import UP, Lamp, Scene
+from depth_core.cameras import UP
+
+from .scene import Lamp, Scene
 from .textures import colour, neutral
 
 HALF_THICKNESS = 0.06
