@@ -29,6 +29,7 @@ class Source(Settings):
     scale: tuple[Positive, Positive] = Field((0.9, 2.4), description="The range of `hsm`'s scale augmentation.")
     scenes: int = Field(100, gt=0, description="For `rendered`: how many scenes, with up to four views of each.")
     seed: int = Field(0, ge=0, description="For `rendered`: which scenes. Validation needs another than training.")
+    busy: bool = Field(False, description="For `rendered`: ornate ceilings, bulky furniture and many thin things.")
 
 
 class Phase(Settings):

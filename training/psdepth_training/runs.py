@@ -53,7 +53,9 @@ def _items(source: Source, sensor: str, data: Path, furniture: Path | None) -> l
     if source.kind == "rendered":
         from .render.folder import render_folder  # Its ray tracer is not built for every machine.
 
-        wanted = {path.name for path in render_folder(sensor, folder, source.scenes, source.seed, furniture)}
+        wanted = {
+            path.name for path in render_folder(sensor, folder, source.scenes, source.seed, furniture, source.busy)
+        }
         return [item for item in find_items(f"{sensor}-folder", folder) if item.name in wanted]
     if sensor_of(source.kind) != sensor:
         raise InputError(f"{source.kind} is not a {sensor} data set, which this recipe's network needs")

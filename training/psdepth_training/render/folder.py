@@ -11,22 +11,24 @@ from ..samples import PanoSample, StereoSample
 from .assets import Assets
 from .samples import VIEWS_PER_SCENE, panoramas, stereo_pairs
 
-SAMPLERS: dict[str, Callable[[Assets, Generator], Iterator[StereoSample | PanoSample]]] = {
+SAMPLERS: dict[str, Callable[[Assets, Generator, bool], Iterator[StereoSample | PanoSample]]] = {
     "stereo": stereo_pairs,
     "pano": panoramas,
 }
 
 
-def render_folder(sensor: str, folder: Path, scenes: int, seed: int, furniture: Path | None = None) -> list[Path]:
+def render_folder(
+    sensor: str, folder: Path, scenes: int, seed: int, furniture: Path | None = None, busy: bool = False
+) -> list[Path]:
     """Returns the samples' folders."""
-    names = [f"{seed}-{scene:06}" for scene in range(scenes)]
+    names = [f"{seed}{'-busy' * busy}-{scene:06}" for scene in range(scenes)]
     missing = [scene for scene, name in enumerate(names) if not (folder / f".{name}.done").exists()]
     if missing:
         assets = Assets(furniture)
         folder.mkdir(parents=True, exist_ok=True)
         for scene in tqdm(missing, f"rendering {sensor}", unit="scene", mininterval=2):
-            rng = np.random.default_rng([seed, scene, list(SAMPLERS).index(sensor)])
-            for view, sample in enumerate(SAMPLERS[sensor](assets, rng)):
+            rng = np.random.default_rng([seed, scene, list(SAMPLERS).index(sensor) + len(SAMPLERS) * busy])
+            for view, sample in enumerate(SAMPLERS[sensor](assets, rng, busy)):
                 sample.save(folder / f"{names[scene]}-{view}")
             (folder / f".{names[scene]}.done").touch()
     return [path for name in names for view in range(VIEWS_PER_SCENE) if (path := folder / f"{name}-{view}").is_dir()]

@@ -54,6 +54,10 @@ class Room:
     def area(self) -> float:
         return float(np.prod(self.high - self.low))
 
+    @property
+    def height(self) -> float:
+        return self.walls[0].height
+
     def random_point(self, margin: float) -> np.ndarray:
         inset = np.minimum(margin, (self.high - self.low) * 0.45)
         return np.append(self.scene.rng.uniform(self.low + inset, self.high - inset), 0)
@@ -89,32 +93,32 @@ def furnish(room: Room, density: float) -> None:
             for o in wall.openings
         ):
             yaw = np.arctan2(wall.inward[1], wall.inward[0]) + np.pi / 2
-            _stand(room, model, wall.point(along, model.size[1] * 0.55 + 0.02, 0), yaw)
+            stand(room, model, wall.point(along, model.size[1] * 0.55 + 0.02, 0), yaw)
     for _ in range(min(int(density * room.area / 2.2), 24)):
         model, base = scene.assets.model(rng, rng.choice(in_the_open)), room.random_point(0.7)
         yaw = rng.integers(4) * np.pi / 2 if rng.random() < 0.7 else rng.uniform(0, 2 * np.pi)
-        if _stand(room, model, base, yaw) and "table" in model.label and model.size[2] > 0.65:
+        if stand(room, model, base, yaw) and "table" in model.label and model.size[2] > 0.65:
             chair = scene.assets.model(rng, CHAIR)
             for side in range(4):
                 turn = yaw + side * np.pi / 2
-                _stand(room, chair, base + about_z(turn) @ [0, (model.size[1 - side % 2] + chair.size[1]) / 2, 0], turn)
+                stand(room, chair, base + about_z(turn) @ [0, (model.size[1 - side % 2] + chair.size[1]) / 2, 0], turn)
     if rng.random() < 0.45:
         size = np.append((room.high - room.low) * rng.uniform(0.25, 0.6, 2), 0.008)
         scene.box(room.random_point(size.max() / 2), size, 0, scene.textured("collage wallpaper carpet photo", 1.5))
 
 
-def _stand(room: Room, model: Model, base: np.ndarray, yaw: float) -> bool:
+def stand(room: Room, model: Model, base: np.ndarray, yaw: float) -> bool:
     scene, rng = room.scene, room.scene.rng
     scale = rng.uniform(0.9, 1.1, 3)
     if not room.claim(base, model.size * scale, yaw):
         return False
     scene.place(model, base, about_z(yaw) * scale, restyle=rng.choice([0, 0.7]))
     if model.top > 0.35 or "table" in model.label:
-        _litter(scene, base + (model.top or model.size[2]) * scale[2] * UP, model.size, yaw)
+        litter(scene, base + (model.top or model.size[2]) * scale[2] * UP, model.size, yaw)
     return True
 
 
-def _litter(scene: Scene, centre: np.ndarray, size: np.ndarray, yaw: float) -> None:
+def litter(scene: Scene, centre: np.ndarray, size: np.ndarray, yaw: float) -> None:
     """Put small things on a surface."""
     for _ in range(scene.rng.integers(4)):
         thing = scene.assets.model(scene.rng, SMALL)
@@ -163,7 +167,7 @@ def _cabinets(room: Room, wall: Wall) -> None:
             wall.point((area.start + area.end) / 2, depth / 2, height + 0.03),
             np.arctan2(wall.along[1], wall.along[0]),
         )
-        _litter(scene, centre, np.array([area.end - area.start, depth, 0]), yaw)
+        litter(scene, centre, np.array([area.end - area.start, depth, 0]), yaw)
 
 
 def _shelves(room: Room, wall: Wall) -> None:

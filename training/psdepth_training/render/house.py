@@ -1,6 +1,6 @@
 """A storey of connected rooms, from closets to halls, furnished or empty."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -9,6 +9,8 @@ from numpy.random import Generator
 from depth_core.cameras import UP
 
 from .assets import Assets
+from .bulky_furniture import add_bulky_furniture
+from .ceilings import ornate_ceiling, plain_ceiling
 from .furnishing import Room, furnish
 from .lighting import unit
 from .scene import Lamp, Scene, about_z
@@ -29,9 +31,10 @@ class Style:
     daylight: float
     lamp_colour: np.ndarray
     empty: bool
+    busy: bool
 
 
-def build_house(assets: Assets, rng: Generator, cameras: int, empty_share: float) -> Scene:
+def build_house(assets: Assets, rng: Generator, cameras: int, empty_share: float, busy: bool = False) -> Scene:
     scene = Scene(assets, rng)
     hall = rng.random() < 0.1
     trim = scene.paint(neutral(rng, 0.8)) if rng.random() < 0.55 else scene.textured("wood", 1)
@@ -48,13 +51,17 @@ def build_house(assets: Assets, rng: Generator, cameras: int, empty_share: float
         daylight=2 ** rng.uniform(-0.5, 2.5),
         lamp_colour=np.array([1, 1 - 0.45 * warmth, 1 - warmth]),
         empty=rng.random() < empty_share,
+        busy=busy,
     )
+    if busy:
+        ceiling = rng.choice([style.ceiling, style.wall, scene.paint(neutral(rng, 0.1))], p=[0.65, 0.25, 0.1])
+        style = replace(style, height=style.height + rng.exponential(0.3), ceiling=ceiling)
     scene.ambient, scene.headroom = rng.uniform(0.15, 0.9) * np.sqrt(style.lamp_colour), style.height
     if rng.random() < 0.25:
         scene.sun_direction, scene.sun_power = unit(np.append(rng.normal(size=2), 0.8)), np.full(3, rng.uniform(1, 4))
 
     size = rng.uniform(9, 26, 2) if hall else rng.uniform(4, 13, 2)
-    cells = _partition(rng, np.zeros(2), size, rng.uniform(90, 400) if hall else rng.uniform(14, 55))
+    cells = _partition(rng, np.zeros(2), size, rng.uniform(90, 400) if hall else rng.uniform(14, 90 if busy else 55))
     rooms = [_room(scene, style, low, high, size) for low, high in cells]
     for first, second in combinations(rooms, 2):
         _connect(first, second, style)
@@ -68,8 +75,13 @@ def build_house(assets: Assets, rng: Generator, cameras: int, empty_share: float
     for index, room in enumerate(rooms):
         _fit_out(room, style)
         if not style.empty:
-            furnish(room, rng.uniform(0.6, 2.2) * (1 if index in visited else 0.25))
+            if busy and index in visited:
+                add_bulky_furniture(room)
+            furnish(room, rng.uniform(0.6, 2.2) * (1 + 0.5 * busy if index in visited else 0.25))
         _finish_walls(room, style)
+    if busy and rng.random() < 0.12:  # a dim house, lit by the robot's own lamp
+        scene.ambient *= 0.3
+        scene.lamps = [Lamp(spot + 1.5 * UP, np.full(3, 3), np.zeros(3), 0.05) for spot in scene.spots]
     return scene
 
 
@@ -193,7 +205,7 @@ def _fit_out(room: Room, style: Style) -> None:
         base, side = room.random_point(1.2), rng.uniform(0.2, 0.7)
         if room.claim(base, np.array([side, side]), 0):
             scene.box(base, [side, side, height], 0, room.walls[0].material)
-    _ceiling_work(room, style)
+    (ornate_ceiling if style.busy else plain_ceiling)(room, style.ceiling, style.trim)
 
     for _ in range(1 + min(rng.poisson(room.area / 25), 5)):
         position, lit = room.random_point(rng.uniform(1, 3)) + height * UP, rng.random() < 0.75
@@ -219,37 +231,6 @@ def _fit_out(room: Room, style: Style) -> None:
         if lit:
             power = style.lamp_colour * rng.uniform(0.3, 2.5) * (height / 2.5) ** 2
             scene.lamps.append(Lamp(position - rng.uniform(0.3, 0.7) * UP, power, -rng.uniform(0, 0.7) * UP, 0.15))
-
-
-def _ceiling_work(room: Room, style: Style) -> None:
-    scene, rng, height = room.scene, room.scene.rng, style.height
-    wall, kind = room.walls[rng.integers(4)], rng.random()
-    span = abs((room.high - room.low) @ wall.inward[:2])
-    if kind < 0.25:  # soffits
-        drop, reach = rng.uniform(0.08, 0.12 * height), rng.uniform(0.3, 0.9)
-        for index, side in enumerate(room.walls if kind < 0.13 else [wall]):
-            side.slab(0, side.length, height - drop + 0.0002 * index, height, reach, style.ceiling)
-    elif kind < 0.35:  # beams
-        drop, material = rng.uniform(0.08, 0.1 * height), rng.choice([style.ceiling, style.trim])
-        for along in np.arange(0.5, wall.length, rng.uniform(0.7, 3)):
-            wall.slab(along, along + 0.15, height - drop, height, span, material)
-    elif kind < 0.5 and height > 3:  # a sloping roof
-        eaves = rng.uniform(2.3, height - 0.4)
-        scene.quad(
-            wall.point(0, 0, eaves),
-            wall.length * wall.along,
-            span * rng.uniform(0.4, 1) * wall.inward + (height - eaves) * UP,
-            style.ceiling,
-        )
-    if rng.random() < 0.3:  # downlights or light panels
-        lamp, side, pitch = (
-            scene.paint(np.ones(3), glow=rng.uniform(1, 8)),
-            rng.choice([0.05, 0.05, 0.33]),
-            rng.uniform(1.3, 2.8),
-        )
-        for x in np.arange(room.low[0] + 0.7, room.high[0] - 0.4, pitch):
-            for y in np.arange(room.low[1] + 0.7, room.high[1] - 0.4, pitch):
-                scene.box([x, y, height - 0.01], [2 * side, 2 * side, 0.01], 0, lamp)
 
 
 def _finish_walls(room: Room, style: Style) -> None:

@@ -11,9 +11,9 @@ from depth_core.cameras import OPTICAL_TO_BODY, UP, Equirectangular, Pinhole, pi
 
 from ..samples import PanoSample, PanoTruth, StereoSample
 from .assets import Assets
+from .floaters import add_floaters
 from .house import build_house
 from .lighting import unit
-from .scene import Scene
 from .street import build_street
 from .tracer import Tracer
 from .truth import exact_planes
@@ -24,9 +24,13 @@ PAIR_SIZE = (640, 384)
 PANORAMA_WIDTH = 512
 
 
-def panoramas(assets: Assets, rng: Generator) -> Iterator[PanoSample]:
-    outdoors = rng.random() < 0.13
-    scene = build_street(assets, rng, VIEWS_PER_SCENE) if outdoors else build_house(assets, rng, VIEWS_PER_SCENE, 0.22)
+def panoramas(assets: Assets, rng: Generator, busy: bool = False) -> Iterator[PanoSample]:
+    outdoors = rng.random() < (0.06 if busy else 0.13)
+    scene = (
+        build_street(assets, rng, VIEWS_PER_SCENE)
+        if outdoors
+        else build_house(assets, rng, VIEWS_PER_SCENE, 0.08 if busy else 0.22, busy)
+    )
     tracer = Tracer(scene)
     camera = Equirectangular(PANORAMA_WIDTH, PANORAMA_WIDTH // 2)
     for spot in scene.spots:
@@ -49,9 +53,13 @@ def panoramas(assets: Assets, rng: Generator) -> Iterator[PanoSample]:
         yield PanoSample(rgb, PanoTruth(distance, normals, exact_planes(camera, distance, normals), float(height)))
 
 
-def stereo_pairs(assets: Assets, rng: Generator) -> Iterator[StereoSample]:
-    outdoors = rng.random() < 0.3
-    scene = build_street(assets, rng, VIEWS_PER_SCENE) if outdoors else build_house(assets, rng, VIEWS_PER_SCENE, 0.05)
+def stereo_pairs(assets: Assets, rng: Generator, busy: bool = False) -> Iterator[StereoSample]:
+    outdoors = rng.random() < (0.12 if busy else 0.3)
+    scene = (
+        build_street(assets, rng, VIEWS_PER_SCENE)
+        if outdoors
+        else build_house(assets, rng, VIEWS_PER_SCENE, 0.05, busy)
+    )
     width, height = PAIR_SIZE
     rigs = []
     for spot, sightline in zip(scene.spots, scene.sightlines, strict=True):
@@ -64,7 +72,7 @@ def stereo_pairs(assets: Assets, rng: Generator) -> Iterator[StereoSample]:
         position = spot + rng.uniform(1.2 if driving else 0.4, 1.9) * UP
         rigs.append((camera, body, position))
         if rng.random() < (0.15 if driving else 0.8):
-            _add_floaters(scene, camera, body @ OPTICAL_TO_BODY, position, np.hypot(*sightline[:2]).clip(1.5, 9))
+            add_floaters(scene, camera, body @ OPTICAL_TO_BODY, position, np.hypot(*sightline[:2]).clip(1.5, 9), busy)
     tracer = Tracer(scene)
     for camera, body, position in rigs:
         probes = pixel_rays(camera.resized(40, 24)).reshape(-1, 3)
@@ -75,27 +83,3 @@ def stereo_pairs(assets: Assets, rng: Generator) -> Iterator[StereoSample]:
         baseline = min(2 ** rng.uniform(4.3, 6.8) * near / camera.fx, 1 if outdoors else 0.35)
         left, right = photograph_pair(tracer, camera, body, position, baseline)
         yield StereoSample(left.rgb, right.rgb, camera.fx * baseline / left.distance)
-
-
-def _add_floaters(
-    scene: Scene, camera: Pinhole, orientation: np.ndarray, position: np.ndarray, farthest: float
-) -> None:
-    """Objects in mid-air give a matcher far more edges and occlusions than a room does."""
-    rng = scene.rng
-    for _ in range(rng.integers(3, 16)):
-        depth = farthest * rng.uniform(0.3, 0.9)
-        centre = (
-            position
-            + orientation
-            @ camera.directions(np.array(rng.uniform(0, camera.width)), np.array(rng.uniform(0, camera.height)))
-            * depth
-        )
-        size = depth * camera.width / camera.fx * 2 ** rng.uniform(-3.3, -1.3)
-        turn, kind = Rotation.random(rng=rng).as_matrix(), rng.random()
-        if kind < 0.6:
-            model = scene.assets.model(rng, "." if kind < 0.45 else "plant|chair|stool|bicycle|railing|ladder")
-            scene.place(model, centre, turn * size / model.size.max(), restyle=0.6)
-        elif kind < 0.8:
-            scene.block(centre, turn * size * rng.uniform(0.03, 0.8, (3, 1)), scene.any_material())
-        else:
-            scene.column(centre, size * 2 ** rng.uniform(-6, -2), 2 * size * turn[0], scene.any_material())
