@@ -1,5 +1,6 @@
 """Writes a standard ROS 2 bag, as MCAP."""
 
+import os
 from pathlib import Path
 
 from rosbags.interfaces import Connection, Qos, QosDurability, QosHistory, QosLiveliness, QosReliability, QosTime
@@ -30,6 +31,7 @@ class BagWriter:
         self._writer = Writer(path, version=8, storage_plugin=StoragePlugin.MCAP)
         if compress:
             self._writer.set_compression(CompressionMode.STORAGE, CompressionFormat.ZSTD)
+        self._path = path
         self._connections: dict[str, Connection] = {}
 
     def __enter__(self) -> "BagWriter":
@@ -49,3 +51,9 @@ class BagWriter:
                 topic, type_name, typestore=typestore(), offered_qos_profiles=offered
             )
         self._writer.write(self._connections[topic], time, data)
+
+    def release(self) -> None:
+        """Start writing to the disk, and give up the cache that holds what is there already, to be used again."""
+        for path in self._path.iterdir():
+            with path.open("rb") as file:
+                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)

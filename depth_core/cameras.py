@@ -10,6 +10,13 @@ UP = np.array([0.0, 0, 1])
 OPTICAL_TO_BODY = np.array([[0.0, 0, 1], [-1, 0, 0], [0, -1, 0]])
 
 
+def rotation_of(quaternion: np.ndarray) -> np.ndarray:
+    """From x, y, z and w."""
+    x, y, z, w = quaternion / np.linalg.norm(quaternion)
+    cross = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
+    return np.eye(3) + 2 * w * cross + 2 * cross @ cross
+
+
 @dataclass(frozen=True)
 class Pinhole:
     """A rectified camera in its optical frame: x right, y down, z forward. Pixel centres are whole numbers."""
@@ -54,7 +61,7 @@ class Equirectangular:
     def project(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         x, y, z = np.moveaxis(points, -1, 0)
         column = (0.5 - np.arctan2(y, x) / (2 * np.pi)) * self.width - 0.5
-        return column, (0.5 - np.arctan2(z, np.hypot(x, y)) / np.pi) * self.height - 0.5
+        return column, (0.5 - np.arctan2(z, np.sqrt(x * x + y * y)) / np.pi) * self.height - 0.5
 
     def resized(self, width: int, height: int) -> "Equirectangular":
         return replace(self, width=width, height=height)
@@ -70,10 +77,10 @@ def pixel_shares(camera: Camera) -> np.ndarray:
     return sizes / sizes.sum()
 
 
-@lru_cache(maxsize=4)
-def pixel_rays(camera: Camera) -> np.ndarray:
-    """Every pixel's ray, H×W×3. The array is shared between callers, and so is read-only."""
-    column, row = np.arange(camera.width, dtype=np.float32), np.arange(camera.height, dtype=np.float32)
+@lru_cache(maxsize=8)
+def pixel_rays(camera: Camera, stride: int = 1) -> np.ndarray:
+    """Every `stride`-th pixel's ray, H×W×3. The array is shared between callers, and so is read-only."""
+    column, row = (np.arange(0, side, stride, dtype=np.float32) for side in (camera.width, camera.height))
     rays = camera.directions(column[None], row[:, None]).astype(np.float32, copy=False)
     rays.flags.writeable = False
     return rays

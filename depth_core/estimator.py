@@ -28,3 +28,7 @@ class Estimator(Generic[EstimatorSettings]):
         changed = copy(self)
         changed.settings = settings
         return changed
+
+    def changed(self: SomeEstimator, **values: Any) -> SomeEstimator:
+        """As `using`, for values that are known to be valid."""
+        return self.using(self.settings.model_copy(update=values))

@@ -4,8 +4,12 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 import numpy as np
+import torch
 
+from .clouds import WHOLE
+from .devices import CPU
 from .planes import Planes
+from .settings import CloudSettings
 
 
 class Frame(ABC):
@@ -24,7 +28,7 @@ class Frame(ABC):
         """What the pictures show to be wrong with the camera, or nothing."""
 
     @abstractmethod
-    def cloud(self) -> np.ndarray: ...
+    def cloud(self, kept: CloudSettings = WHOLE, device: torch.device = CPU) -> np.ndarray: ...
 
     @abstractmethod
     def preview(self) -> np.ndarray: ...

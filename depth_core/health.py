@@ -3,6 +3,8 @@
 import threading
 import time
 from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from enum import IntEnum
 from statistics import median
 
@@ -28,6 +30,7 @@ class Health:
         self._latencies: deque[float] = deque(maxlen=WINDOW)
         self._notes: dict[str, str] = {}
         self._refusal, self._started = "", time.monotonic()
+        self._working_since: float | None = None
 
     def expect(self, topic: str) -> None:
         self._arrivals[topic] = deque(maxlen=WINDOW)
@@ -56,6 +59,14 @@ class Health:
         """Good input arrived, which nothing wanted."""
         self._refusal = ""
 
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        self._working_since = time.monotonic()
+        try:
+            yield
+        finally:
+            self._working_since = None
+
     def published(self, submitted: float, density: float) -> None:
         with self._lock:
             self._outcomes["published"] += 1
@@ -63,7 +74,7 @@ class Health:
             self._latencies.append(self._finishes[-1] - submitted)
             self._notes["density"], self._refusal = f"{density:.3f}", ""
 
-    def status(self, stale_after: float, wanted: bool) -> tuple[Level, str]:
+    def status(self, stale_after: float, wanted: bool, warnings: Iterable[str]) -> tuple[Level, str]:
         newest = {topic: times[-1] if times else self._started for topic, times in self._arrivals.items()}
         if silent := [topic for topic, when in newest.items() if time.monotonic() - when > stale_after]:
             cause = f"; the last frame was refused: {self._refusal}" if self._refusal else ""
@@ -75,6 +86,10 @@ class Health:
             return Level.ERROR, self._refusal
         if not all(self._arrivals.values()):
             return Level.WARN, "waiting for the first images"
+        if (since := self._working_since) and time.monotonic() - since > stale_after:
+            return Level.WARN, "still working on a frame: a new size or level is being compiled, or the machine is slow"
+        if warning := "; ".join(filter(None, warnings)):
+            return Level.WARN, warning
         return Level.OK, "running" if wanted else "idle: nothing subscribes to the outputs"
 
     def values(self) -> dict[str, str]:

@@ -7,13 +7,18 @@ from torch.nn import functional as F
 
 def imagenet_normalised(images: Tensor) -> Tensor:
     """From B×3×H×W RGB, from 0 to 255."""
-    statistics = torch.tensor([[123.675, 116.28, 103.53], [58.395, 57.12, 57.375]], device=images.device)
-    mean, deviation = statistics[..., None, None].unbind()
-    return (images - mean) / deviation
+    # Plain numbers, since a captured CUDA graph cannot copy a table from the host.
+    statistics = zip(images.split(1, 1), (123.675, 116.28, 103.53), (58.395, 57.12, 57.375), strict=True)
+    return torch.stack([(channel[:, 0] - mean) / deviation for channel, mean, deviation in statistics], 3).permute(
+        0, 3, 1, 2
+    )
 
 
 def wrapped(maps: Tensor, columns: int) -> Tensor:
     """Continue a panorama across its seam, on both sides."""
+    if maps.requires_grad and maps.shape[-1] > 2 * columns:  # A slice's gradient would lose channels-last.
+        first, middle, last = maps.split([columns, maps.shape[-1] - 2 * columns, columns], -1)
+        return torch.cat([last, first, middle, last, first], -1)
     return torch.cat([maps[..., -columns:], maps, maps[..., :columns]], -1)
 
 

@@ -10,6 +10,7 @@ from .cameras import Pinhole
 from .pictures import encoded
 from .planes import Plane
 from .preview import plane_colours
+from .scan import BEAM, Scan
 
 Message = Any
 TRIANGLE_LIST, ADD, DELETE = 11, 0, 2
@@ -118,6 +119,17 @@ class Builder:
 
     def cloud(self, points: np.ndarray) -> Message:
         return self.make.cloud(self.header, points)
+
+    def scan(self, scan: Scan, frame_id: str) -> Message:
+        return self.make(
+            "sensor_msgs/LaserScan",
+            header=self.make("std_msgs/Header", stamp=self.header.stamp, frame_id=frame_id),
+            angle_min=scan.first_bearing,
+            angle_max=float(scan.first_bearing + BEAM * (len(scan.ranges) - 1)),
+            angle_increment=float(BEAM),
+            range_max=float(scan.reach),
+            ranges=scan.ranges,
+        )
 
     def planes(self, planes: Iterable[Plane]) -> Message:
         members = [

@@ -45,6 +45,17 @@ def as_rgb(*pictures: np.ndarray, limit: int = MAX_PIXELS) -> list[np.ndarray]:
     ]
 
 
+def shrunk(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """To a height and width, averaging the pixels. Exact halving is by far OpenCV's quickest way to do that."""
+    target = size
+    while 2 * target[0] <= len(image) * 1.25:
+        target = 2 * target[0], 2 * target[1]
+    image = cv2.resize(image, target[::-1], interpolation=cv2.INTER_LINEAR)
+    while image.shape[:2] != size:
+        image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return image
+
+
 def read_picture(source: Path | BinaryIO, turn_upright: bool = True) -> np.ndarray:
     """RGB or grey, in the file's own bit depth."""
     try:

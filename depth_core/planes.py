@@ -72,6 +72,9 @@ class Planes(Sequence[Plane]):
     def __getitem__(self, index: int | slice) -> Plane | Sequence[Plane]:
         return self.members[index]
 
+    def rotated(self, rotation: np.ndarray) -> "Planes":
+        return replace(self, members=tuple(plane.rotated(rotation) for plane in self))
+
 
 def axes_of(normal: np.ndarray) -> np.ndarray:
     """Two unit vectors in a plane, which make a right-handed frame with its normal."""

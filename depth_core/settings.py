@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from .errors import InputError
 
@@ -92,15 +92,44 @@ class ModelSettings(Settings):
 
 class CheckSettings(Settings):
     check_pictures: bool = Field(
-        True, description="Refuse pictures that are clearly unrectified, exchanged or raw dual fisheye."
+        True, description="Refuse pictures that are clearly unrectified, exchanged, raw dual fisheye or tilted."
     )
 
 
-class NodeSettings(CheckSettings):
+class CloudSettings(Settings):
+    use_color: bool = Field(True, description="Give the cloud an `rgb` field.")
+    cloud_stride: int = Field(1, ge=1, le=64, description="The cloud keeps every N-th pixel of every N-th row.")
+    cloud_min_range: float = Field(0.0, ge=0, le=1000, description="The cloud leaves out what is nearer, in metres.")
+    cloud_max_range: float = Field(0.0, ge=0, le=1000, description="Likewise what is farther; 0 for no limit.")
+
+    @model_validator(mode="after")
+    def _cloud_keeps_something(self) -> "CloudSettings":
+        if 0 < self.cloud_max_range <= self.cloud_min_range:
+            raise ValueError("cloud_max_range must be above cloud_min_range, or 0")
+        return self
+
+
+class ScanSettings(Settings):
+    scan_frame: Text = Field(
+        "", description="The scan's frame: level, with x ahead and z up, at the (left) lens or straight below it."
+    )
+    scan_min_height: float = Field(
+        0.15, ge=0.01, le=10, description="Metres above the floor at which the scan's obstacles begin."
+    )
+    scan_max_height: float = Field(1.2, ge=0.02, le=10, description="Where they end: the robot's height.")
+    scan_range_max: float = Field(5.0, ge=0.2, le=200, description="How far the scan reaches, in metres.")
+
+    @model_validator(mode="after")
+    def _band_has_height(self) -> "ScanSettings":
+        if self.scan_max_height <= self.scan_min_height:
+            raise ValueError("scan_max_height must be above scan_min_height")
+        return self
+
+
+class NodeSettings(ScanSettings, CloudSettings, CheckSettings):
     image_transport: Literal["raw", "compressed"] = Field(
         "raw", description="`compressed` takes JPEG or PNG from `<topic>/compressed`.", json_schema_extra=AT_START
     )
-    use_color: bool = Field(True, description="Give the cloud an `rgb` field.")
     marker_lifetime: float = Field(
         2.0, ge=0.01, le=3600, description="Seconds for which RViz shows a plane that is not renewed."
     )

@@ -1,14 +1,16 @@
-"""A thread that only ever works on the newest job."""
+"""Threads that only ever work on the newest job."""
 
 import threading
+import time
 from collections.abc import Callable
 
 
 class NewestOnlyWorker:
-    def __init__(self) -> None:
+    def __init__(self, name: str) -> None:
         self._waiting: Callable[[], None] | None = None
         self._changed = threading.Condition()
-        threading.Thread(target=self._work, name="inference", daemon=True).start()
+        self._resting_until = 0.0
+        threading.Thread(target=self._work, name=name, daemon=True).start()
 
     def submit(self, job: Callable[[], None]) -> bool:
         """Returns whether a job that had not started was dropped for this one."""
@@ -17,10 +19,19 @@ class NewestOnlyWorker:
             self._changed.notify()
         return dropped
 
+    def rest(self, seconds: float) -> None:
+        """Start no job for this long. It replaces any earlier rest."""
+        with self._changed:
+            self._resting_until = time.monotonic() + seconds
+            self._changed.notify()
+
     def _work(self) -> None:
         while True:
-            with self._changed:
-                while self._waiting is None:
-                    self._changed.wait()
-                job, self._waiting = self._waiting, None
-            job()
+            self._next_job()()
+
+    def _next_job(self) -> Callable[[], None]:
+        with self._changed:
+            while (left := self._resting_until - time.monotonic()) > 0 or self._waiting is None:
+                self._changed.wait(left if left > 0 else None)
+            job, self._waiting = self._waiting, None
+            return job

@@ -13,7 +13,7 @@ from pano_depth_ros.pipeline import PanoPipeline
 from pano_depth_ros.settings import PanoNodeSettings, PanoSettings
 from psdepth_training.recipe import Phase, Recipe, Source
 
-NODES: dict[str, tuple[type[Pipeline[Any, Any]], type[Settings], type[Settings]]] = {
+NODES: dict[str, tuple[type[Pipeline[Any, Any, Any]], type[Settings], type[Settings]]] = {
     "hsm_stereo_node": (StereoPipeline, StereoNodeSettings, StereoSettings),
     "pano_depth_node": (PanoPipeline, PanoNodeSettings, PanoSettings),
 }
@@ -44,7 +44,7 @@ def reference_page() -> str:
     lines = [INTRODUCTION]
     for node, (pipeline, settings, offline) in NODES.items():
         lines += [f"## {node}\n", "| Output | Type | Content |", "|---|---|---|"]
-        lines += [_topic_row(name, topic) for name, topic in pipeline.topics.items()]
+        lines += [_topic_row(name, topic) for name, topic in (pipeline.topics | pipeline.early_topics).items()]
         lines += ["\n| Parameter | Default | Values | Live | Also offline | Meaning |", "|---|---|---|---|---|---|"]
         lines += [_setting_row(setting, setting.name in offline.model_fields) for setting in settings.declared()]
         lines.append("")

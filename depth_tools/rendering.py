@@ -14,5 +14,7 @@ def render(options: Namespace) -> None:
     if options.what == "demo":
         write_demo(Assets(options.furniture), options.output, options.seed)
     else:
-        samples = render_folder(options.what, options.output, options.scenes, options.seed, options.furniture)
+        samples = render_folder(
+            options.what, options.output, options.scenes, options.seed, options.furniture, options.busy
+        )
         print(f"{len(samples)} samples in {options.output}")

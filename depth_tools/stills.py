@@ -1,6 +1,7 @@
 """psdepth stereo and psdepth pano: picture files in, result files out."""
 
 import json
+import sys
 from argparse import Namespace
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -8,20 +9,22 @@ from typing import Any
 
 import numpy as np
 
+from depth_core.cameras import UP
 from depth_core.clouds import write_ply
 from depth_core.errors import InputError
 from depth_core.files import atomic_path
 from depth_core.pictures import read_picture, write_pfm, write_picture
 from depth_core.pipeline import refusal_for
 from depth_core.planes import Planes
-from depth_core.settings import CheckSettings
+from depth_core.settings import CheckSettings, Group
 from hsm_stereo_ros.calibration import StereoRig
 from hsm_stereo_ros.calibration_files import read_calibration
+from hsm_stereo_ros.drift import measure_drift
 from hsm_stereo_ros.estimator import StereoEstimator, as_pair
-from hsm_stereo_ros.frame import StereoFrame, disparity_preview, fault_of
-from hsm_stereo_ros.settings import StereoSettings
+from hsm_stereo_ros.frame import StereoFrame, disparity_preview, fault_of, reaching_infinity
+from hsm_stereo_ros.settings import DriftSettings, StereoSettings
 from pano_depth_ros.estimator import PanoEstimator
-from pano_depth_ros.frame import PanoFrame
+from pano_depth_ros.frame import PanoFrame, as_panorama
 from pano_depth_ros.settings import PanoSettings
 
 from .options import given_settings
@@ -37,18 +40,22 @@ WRITERS: dict[str, Callable[[Path, Any], object]] = {
 def stereo(options: Namespace) -> None:
     pictures = read_picture(options.left), read_picture(options.right)
     left, right = as_pair(*pictures)
-    settings = given_settings(options, StereoSettings)
+    settings, corrects = given_settings(options, StereoSettings), _switches(options, DriftSettings).correct_drift
     if options.calib:
         calibration = read_calibration(options.calib, colour=pictures[0].ndim == 3)
         rig = StereoRig.from_projections(calibration.left, calibration.right, left.shape[1], left.shape[0])
-        frame = StereoFrame.measure(
-            StereoEstimator(**{"max_disparity": calibration.max_disparity} | settings), left, right, rig
-        )
-        result, metric = frame.result, {"depth.pfm": frame.depth, "cloud.ply": frame.cloud()}
-        _check(options, frame.fault)
+        estimator = reaching_infinity(StereoEstimator(**{"max_disparity": calibration.max_disparity} | settings), rig)
     else:
-        result, metric = StereoEstimator(**settings)(left, right), {}
-        _check(options, lambda: fault_of(left, right, result, result.min_disparity))
+        rig, estimator = None, StereoEstimator(**settings)
+    result = estimator(left, right)
+    _check(options, lambda: fault_of(left, right, result, rig.principal_shift if rig else result.min_disparity))
+    if drift := measure_drift(left, right, result.disparity):
+        if corrects and drift.is_worth_correcting(left.shape[1]):
+            result = estimator(left, drift.undone(right))
+        if advice := drift.advice(left.shape[1]):
+            print(f"warning: {advice}", file=sys.stderr)
+    frame = rig and StereoFrame(left, right, result, rig)
+    metric = {"depth.pfm": frame.depth, "cloud.ply": frame.cloud()} if frame else {}
     _write(
         options.output,
         {"disparity.pfm": result.disparity, "preview.png": disparity_preview(result)} | metric,
@@ -59,7 +66,8 @@ def stereo(options: Namespace) -> None:
 
 
 def pano(options: Namespace) -> None:
-    frame = PanoFrame.measure(PanoEstimator(**given_settings(options, PanoSettings)), read_picture(options.image))
+    estimator = PanoEstimator(**given_settings(options, PanoSettings))
+    frame = PanoFrame.measure(estimator, as_panorama(read_picture(options.image)), np.array(options.up or UP))
     _check(options, frame.fault)
     outputs = {
         "range.pfm": frame.result.kept_range,
@@ -71,8 +79,12 @@ def pano(options: Namespace) -> None:
     print(f"{frame.density:.0%} of the pixels are valid, with {len(frame.planes)} planes")
 
 
+def _switches(options: Namespace, group: type[Group]) -> Group:
+    return group.checked(**given_settings(options, group))
+
+
 def _check(options: Namespace, find_fault: Callable[[], str]) -> None:
-    if CheckSettings.checked(**given_settings(options, CheckSettings)).check_pictures and (fault := find_fault()):
+    if _switches(options, CheckSettings).check_pictures and (fault := find_fault()):
         raise refusal_for(fault)
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from depth_core.backends import Runner
 from depth_core.errors import InputError
 from depth_core.estimator import Estimator
 from depth_core.pictures import as_rgb, is_blank
@@ -47,15 +48,8 @@ class StereoEstimator(Estimator[StereoSettings]):
     def __call__(self, left: np.ndarray, right: np.ndarray) -> StereoResult:
         """The views are H×W×3 RGB or H×W grey."""
         left, right = as_pair(left, right)
-        height, width = left.shape[:2]
-        least = self.settings.min_disparity
-        greatest = self.settings.max_disparity or max(width // 4, least + 1)
-        # No shift of more than the width can be seen, so none is searched.
-        start = min(max(least, -width), width - 1)
-        variant = StereoVariant.covering(
-            self.engine.network, start, min(greatest, width), self.settings.level, self.settings.scale, (height, width)
-        )
-        disparity, confidence = self.engine.run(variant, left, right)
+        least, greatest = self._limits(left.shape[1])
+        disparity, confidence = self.engine.run(self.variant(left.shape), left, right)
         if is_blank(left) or is_blank(right):
             confidence[:] = 0
 
@@ -65,3 +59,18 @@ class StereoEstimator(Estimator[StereoSettings]):
         return StereoResult(
             disparity.clip(least, greatest, out=disparity), confidence, valid, too_near, least, greatest
         )
+
+    def variant(self, shape: tuple[int, ...]) -> StereoVariant:
+        (height, width), settings = shape[:2], self.settings
+        least, greatest = self._limits(width)
+        # No shift of more than the width can be seen, so none is searched.
+        start, end = min(max(least, -width), width - 1), min(greatest, width)
+        return StereoVariant.covering(self.engine.network, start, end, settings.level, settings.scale, (height, width))
+
+    def compiled(self, shape: tuple[int, ...]) -> Runner:
+        """Prepares for views of this shape. That lasts for as long as the result is kept."""
+        return self.engine.runner(self.variant(shape), ((*shape[:2], 3),) * 2)
+
+    def _limits(self, width: int) -> tuple[int, int]:
+        least = self.settings.min_disparity
+        return least, self.settings.max_disparity or max(width // 4, least + 1)

@@ -3,15 +3,22 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import cv2
 import numpy as np
+import torch
 
-from depth_core.clouds import organised_cloud
+from depth_core.cameras import OPTICAL_TO_BODY
+from depth_core.clouds import WHOLE, organised_cloud
+from depth_core.devices import CPU
 from depth_core.frame import Frame
 from depth_core.plane_fitting import PlaneFitter, sampled
 from depth_core.planes import Planes
 from depth_core.preview import colour_scale
+from depth_core.settings import CloudSettings
 
 from .calibration import StereoRig
+from .deadline import Rung
+from .drift import NO_DRIFT, Drift
 from .estimator import StereoEstimator, StereoResult
 from .pair_check import pair_fault
 
@@ -19,7 +26,21 @@ LEAST_DISPARITY = 1.0  # Below this, matching noise alone could halve or double 
 SUSPECT_DENSITY = 0.4
 PLANE_PIXELS = 12_000
 PLANE_TOLERANCE = 0.022, 0.35  # a share of the depth, plus pixels of disparity
-OPTICAL_UP = np.array([0.0, -1, 0])
+
+
+@dataclass(frozen=True)
+class Mounting:
+    height: float = 0  # metres above the floor; 0 if unknown
+    pitch: float = 0  # radians, looking down
+
+    @property
+    def to_level(self) -> np.ndarray:
+        """Takes the optical axes to x ahead and z up."""
+        return cv2.Rodrigues(np.array([0.0, self.pitch, 0]))[0] @ OPTICAL_TO_BODY
+
+
+def reaching_infinity(estimator: StereoEstimator, rig: StereoRig) -> StereoEstimator:
+    return estimator.changed(min_disparity=rig.least_shift(estimator.settings.min_disparity))
 
 
 def fault_of(left: np.ndarray, right: np.ndarray, result: StereoResult, infinity_shift: float) -> str:
@@ -39,18 +60,16 @@ class StereoFrame(Frame):
     right: np.ndarray
     result: StereoResult
     rig: StereoRig
-
-    @classmethod
-    def measure(cls, estimator: StereoEstimator, left: np.ndarray, right: np.ndarray, rig: StereoRig) -> "StereoFrame":
-        settings = estimator.settings.model_copy(
-            update={"min_disparity": rig.least_shift(estimator.settings.min_disparity)}
-        )
-        return cls(left, right, estimator.using(settings)(left, right), rig)
+    mounting: Mounting = Mounting()
+    corrected: Drift = NO_DRIFT  # what has been taken out of `right`
+    rung: Rung | None = None
+    seconds: float = 0  # that inference took
 
     @cached_property
     def disparity(self) -> np.ndarray:
         """xL − xR less the principal points' shift, so that depth is fx × baseline over this."""
-        return self.result.disparity - np.float32(self.rig.principal_shift)
+        shift = np.float32(self.rig.principal_shift)
+        return self.result.disparity - shift if shift else self.result.disparity
 
     @cached_property
     def depth(self) -> np.ndarray:
@@ -74,13 +93,13 @@ class StereoFrame(Frame):
         depth[tolerance > 0.06] = np.nan  # So far away, anything would pass for a plane.
         fitter = PlaneFitter(small, depth, tolerance)
         fitter.grow_from_tiles()
-        return fitter.planes(depth, OPTICAL_UP, None)
+        return fitter.planes(depth, self.mounting.to_level[2], self.mounting.height)
 
     def fault(self) -> str:
         return fault_of(self.left, self.right, self.result, self.rig.principal_shift)
 
-    def cloud(self) -> np.ndarray:
-        return organised_cloud(self.rig.camera, self.depth, self.left)
+    def cloud(self, kept: CloudSettings = WHOLE, device: torch.device = CPU) -> np.ndarray:
+        return organised_cloud(self.rig.camera, self.depth, self.left, None, kept, device)
 
     def preview(self) -> np.ndarray:
         return disparity_preview(self.result)

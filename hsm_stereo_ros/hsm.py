@@ -1,6 +1,6 @@
 """hsm: the network of "Hierarchical Deep Stereo Matching on High-Resolution Images" (Yang et al., CVPR 2019)."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -45,13 +45,18 @@ class PyramidPooling(nn.Module):
         super().__init__()
         self.paths, self.volume = nn.ModuleList(paths), volume
 
-    def forward(self, maps: Tensor) -> Tensor:
-        size = [int(side) for side in maps.shape[2:]]
+    def forward(self, maps: Tensor, size: Sequence[int]) -> Tensor:
+        """The grids follow from `size`, which is that of `maps` unless a small example is being traced."""
         grids = np.linspace(1, max(min(size) // 2, 1), 4, dtype=int).tolist()
         pool, mode = (F.avg_pool3d, "trilinear") if self.volume else (F.avg_pool2d, "bilinear")
+        missing = [
+            amount for side, has in zip(size[::-1], maps.shape[::-1], strict=False) for amount in (0, side - has)
+        ]
+        padded = F.pad(maps, missing)
         mixed = maps
         for path, cells in zip(self.paths, grids if self.volume else grids[::-1], strict=True):
-            mixed = mixed + F.interpolate(path(pool(maps, [side // cells for side in size])), size, mode=mode) / 4
+            means = pool(padded, [side // cells for side in size])
+            mixed = mixed + F.interpolate(path(means), maps.shape[2:], mode=mode) / 4
         return F.relu(mixed / 2)
 
 
@@ -68,19 +73,17 @@ class Features(nn.Module):
             )
             for narrow, wide in ((32, 64), (64, 128), (128, 128), (128, 128))
         )
-        self.pooling = (
-            PyramidPooling([conv2d(128, 128, 1) for _ in range(4)], volume=False) if pooling else nn.Identity()
-        )
+        self.pooling = PyramidPooling([conv2d(128, 128, 1) for _ in range(4)], volume=False) if pooling else None
         self.up = nn.ModuleList(conv2d(128, 64) for _ in range(3))
         self.merge = nn.ModuleList([conv2d(192, 128), conv2d(192, 128), conv2d(128, 64)])
         self.project = nn.ModuleList([conv2d(128, 32, 1), conv2d(128, 16, 1), conv2d(128, 16, 1), conv2d(64, 16, 1)])
 
-    def forward(self, images: Tensor, scales: int) -> list[Tensor]:
-        """The first `scales` of the features at 1/64, 1/32, 1/16 and 1/8."""
+    def forward(self, images: Tensor, scales: int, cells: Sequence[int]) -> list[Tensor]:
+        """The first `scales` of the features at 1/64, 1/32, 1/16 and 1/8. The coarsest has so many `cells`."""
         skips = [self.stem(images)]
         for block in self.down:
             skips.append(block(skips[-1]))
-        pyramid = [self.pooling(skips.pop())]
+        pyramid = [self.pooling(skips.pop(), cells) if self.pooling else skips.pop()]
         for index in range(scales - 1):
             enlarged = self.up[index](F.interpolate(pyramid[-1], scale_factor=2.0))
             pyramid.append(self.merge[index](torch.cat([skips.pop(), enlarged], 1)))
@@ -95,7 +98,7 @@ class Decoder(nn.Module):
         self.blocks = nn.Sequential(
             *halving, *(Residual(conv3d(), conv3d(), nn.Identity(), volume=True) for _ in range(4 if last else 6))
         )
-        self.pooling = PyramidPooling([conv3d(32, 1) for _ in range(4)], volume=True) if pooling else nn.Identity()
+        self.pooling = PyramidPooling([conv3d(32, 1) for _ in range(4)], volume=True) if pooling else None
         self.score = nn.Sequential(conv3d(), nn.ReLU(inplace=True), nn.Conv3d(32, 1, 3, padding=1))
         self.up = (
             nn.Identity()
@@ -103,8 +106,9 @@ class Decoder(nn.Module):
             else nn.Sequential(nn.Upsample(scale_factor=2, mode="trilinear"), conv3d(16), nn.ReLU(inplace=True))
         )
 
-    def forward(self, volume: Tensor) -> Tensor:
-        return self.pooling(self.blocks(volume))
+    def forward(self, volume: Tensor, size: Sequence[int]) -> Tensor:
+        volume = self.blocks(volume)
+        return self.pooling(volume, size) if self.pooling else volume
 
 
 def difference_volume(left: Tensor, right: Tensor, bins: int) -> Tensor:
@@ -124,7 +128,7 @@ def soft_argmin(scores: Tensor, bin_pixels: int) -> Tensor:
 class HsmPlan:
     search: int
     decoders: int
-    example_size: tuple[int, int]  # The pooling grids follow from the image's size, so each size is traced anew.
+    cells: tuple[int, int]  # at 1/64. The pooling grids follow from them, so such sizes are traced apart.
 
 
 class Hsm(nn.Module):
@@ -145,32 +149,39 @@ class Hsm(nn.Module):
 
     def forward(self, left: Tensor, right: Tensor, search: int) -> list[Tensor]:
         """All four full-size disparities, coarsest first, from B×3×H×W views from 0 to 255."""
-        volumes = self._volumes(imagenet_normalised(left), imagenet_normalised(right), search, 4)
+        volumes = self._volumes(
+            imagenet_normalised(left), imagenet_normalised(right), self.plan(search, "fine", left.shape[2:])
+        )
         size = (search // BIN_PIXELS[-1], *left.shape[2:])
         return [soft_argmin(self._scores(index, volume, size), BIN_PIXELS[-1]) for index, volume in enumerate(volumes)]
 
-    def plan(self, span: int, level: Level, size: tuple[int, int]) -> HsmPlan:
-        return HsmPlan(-(-span // SIZE_STEP) * SIZE_STEP, 2 + LEVELS.index(level), size)
+    def plan(self, span: int, level: Level, size: Sequence[int]) -> HsmPlan:
+        return HsmPlan(
+            -(-span // SIZE_STEP) * SIZE_STEP,
+            2 + LEVELS.index(level),
+            (-(-size[0] // SIZE_STEP), -(-size[1] // SIZE_STEP)),
+        )
 
     def match(self, left: Tensor, right: Tensor, plan: HsmPlan) -> tuple[Tensor, Tensor]:
         """Disparity, and a confidence that is 0.5 at the entropy of 1 where the authors cut."""
-        height, width = int(left.shape[2]), int(left.shape[3])
-        above, beside = -height % SIZE_STEP, -width % SIZE_STEP
+        height, width = left.shape[2:]
+        above, beside = ((SIZE_STEP - side % SIZE_STEP) % SIZE_STEP for side in (height, width))
         left, right = (F.pad(imagenet_normalised(view), (0, beside, above, 0)) for view in (left, right))
-        index, volume = plan.decoders - 1, self._volumes(left, right, plan.search, plan.decoders)[-1]
+        index, volume = plan.decoders - 1, self._volumes(left, right, plan)[-1]
         scores = self._scores(index, volume, (plan.search // BIN_PIXELS[index], height + above, width + beside))[
             ..., above:, :width
         ]
         entropy = -(scores.softmax(1) * scores.log_softmax(1)).sum(1, keepdim=True)
         return soft_argmin(scores, BIN_PIXELS[index]), (-np.log(2) * entropy).exp()
 
-    def _volumes(self, left: Tensor, right: Tensor, search: int, count: int) -> list[Tensor]:
+    def _volumes(self, left: Tensor, right: Tensor, plan: HsmPlan) -> list[Tensor]:
         volumes: list[Tensor] = []
-        for index, maps in enumerate(self.features(torch.cat([left, right]), count)):
-            volume = difference_volume(maps[: len(left)], maps[len(left) :], search // (SIZE_STEP >> index))
+        for index, maps in enumerate(self.features(torch.cat([left, right]), plan.decoders, plan.cells)):
+            size = [side << index for side in (plan.search // SIZE_STEP, *plan.cells)]
+            volume = difference_volume(maps[: len(left)], maps[len(left) :], size[0])
             if volumes:
                 volume = torch.cat([self.decoders[index - 1].get_submodule("up")(volumes[-1]), volume], 1)
-            volumes.append(self.decoders[index](volume))
+            volumes.append(self.decoders[index](volume, size))
         return volumes
 
     def _scores(self, index: int, volume: Tensor, size: tuple[int, ...]) -> Tensor:

@@ -24,11 +24,11 @@ def doubled(features: Tensor) -> Tensor:
     return F.interpolate(features, scale_factor=2.0, mode="bilinear")
 
 
-def enlarged(maps: tuple[Tensor, Tensor], factor: int) -> tuple[Tensor, Tensor]:
+def enlarged(maps: tuple[Tensor, Tensor], factor: int, mode: str = "bilinear") -> tuple[Tensor, Tensor]:
     """A disparity and its confidence, `factor` times larger."""
     if factor == 1:
         return maps
-    disparity = factor * F.interpolate(maps[0], scale_factor=float(factor), mode="bilinear")
+    disparity = factor * F.interpolate(maps[0], scale_factor=float(factor), mode=mode)
     return disparity, F.interpolate(maps[1], scale_factor=float(factor), mode="nearest")
 
 

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-WORKING_WIDTH = 800
+WORKING_WIDTH = 1000
 FEWEST_MATCHES = 40
 LARGEST_DRIFT = 0.005  # of the width
 MAJORITY = 0.7
@@ -25,17 +25,25 @@ def pair_fault(left: np.ndarray, right: np.ndarray, infinity_shift: float) -> st
     return ""
 
 
+def small_grey(rgb: np.ndarray) -> tuple[np.ndarray, float]:
+    """Halved until it is at most `WORKING_WIDTH` wide, and its scale."""
+    grey, scale = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), 1.0
+    while grey.shape[1] > WORKING_WIDTH and len(grey) > 1:
+        height, width = len(grey) // 2, grey.shape[1] // 2
+        grey, scale = (
+            cv2.resize(grey[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA),
+            scale / 2,
+        )
+    return grey, scale
+
+
 def _feature_offsets(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     """Left less right positions of the features that match unambiguously, which those of a fence do not."""
-    scale = min(WORKING_WIDTH / left.shape[1], 1)
-    if min(left.shape[:2]) * scale < 64:
+    (left_grey, scale), (right_grey, _) = small_grey(left), small_grey(right)
+    if min(left_grey.shape) < 64:
         return np.empty((0, 2))
-    greys = (
-        cv2.resize(cv2.cvtColor(view, cv2.COLOR_RGB2GRAY), None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-        for view in (left, right)
-    )
     (left_points, left_codes), (right_points, right_codes) = (
-        cv2.ORB.create(1000, nlevels=1).detectAndCompute(grey, np.ones_like(grey)) for grey in greys
+        cv2.ORB.create(1000, nlevels=1).detectAndCompute(grey, np.ones_like(grey)) for grey in (left_grey, right_grey)
     )
     if min(len(left_points), len(right_points)) < FEWEST_MATCHES:
         return np.empty((0, 2))

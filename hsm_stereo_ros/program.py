@@ -32,7 +32,7 @@ class StereoVariant:
         return StereoProgram(network, self)
 
     def example_shapes(self) -> Shapes:
-        return ((*self.plan.example_size, 3),) * 2
+        return ((67, 67, 3),) * 2  # Any size will do for tracing.
 
 
 class StereoProgram(nn.Module):
@@ -42,7 +42,7 @@ class StereoProgram(nn.Module):
 
     def forward(self, left: Tensor, right: Tensor) -> tuple[Tensor, Tensor]:
         least, reduction, (height, width) = self.variant.least, self.variant.reduction, left.shape[:2]
-        views = [view[None].permute(0, 3, 1, 2).float() for view in (left, right)]
+        views = [view.float()[None].permute(0, 3, 1, 2) for view in (left, right)]
         margin = max(-least, 0)
         if least:  # The networks search from zero, so one view is moved right by the least shift.
             views = [

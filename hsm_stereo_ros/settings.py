@@ -4,7 +4,7 @@ from typing import Literal, get_args
 
 from pydantic import Field, model_validator
 
-from depth_core.settings import AT_START, ModelSettings, NodeSettings
+from depth_core.settings import AT_START, ModelSettings, NodeSettings, Settings
 
 Level = Literal["coarse", "medium", "fine"]
 LEVELS = get_args(Level)
@@ -39,7 +39,26 @@ class StereoSettings(ModelSettings):
         return self
 
 
-class StereoNodeSettings(NodeSettings, StereoSettings):
+class DriftSettings(Settings):
+    correct_drift: bool = Field(
+        True, description="Undo the right view's measured vertical offset and roll, up to 0.5% of the width and 0.5°."
+    )
+
+
+class StereoNodeSettings(DriftSettings, NodeSettings, StereoSettings):
+    latency_budget: float = Field(
+        0.0,
+        ge=0,
+        le=60,
+        description="Seconds from a pair's arrival to its outputs. The node goes below `level` and `scale` "
+        "as far as that needs; 0 for never.",
+    )
+    mounting_height: float = Field(
+        0.0, ge=0, le=100, description="Metres from the floor to the left lens, for the scan; 0 if unknown."
+    )
+    mounting_pitch_degrees: float = Field(
+        0.0, ge=-90, le=90, description="How far the camera looks down, for the scan and the planes' kinds."
+    )
     queue_size: int = Field(
         5, ge=1, le=100, description="Images of each camera that wait for their partner.", json_schema_extra=AT_START
     )

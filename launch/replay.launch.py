@@ -7,7 +7,15 @@ from launch.actions import ExecuteProcess
 from launch_ros.substitutions import ExecutableInPackage
 
 from depth_core.ros import PACKAGE
-from depth_core.ros.launching import CAMERA_HEIGHT, Arguments, depth_nodes, describe, is_true, shared_file
+from depth_core.ros.launching import (
+    CAMERA_HEIGHT,
+    HEIGHT_ABOVE_STEREO,
+    Arguments,
+    depth_nodes,
+    describe,
+    is_true,
+    shared_file,
+)
 
 
 def replay(arguments: Arguments) -> list[Any]:
@@ -37,5 +45,6 @@ def generate_launch_description() -> LaunchDescription:
         rate=("1.0", "Speed of playback."),
         loop=("true", "Start again at the end."),
         camera_height=CAMERA_HEIGHT,
+        height_above_stereo=HEIGHT_ABOVE_STEREO,
         use_sim_time=("true", "Follow the bag's clock."),
     )

@@ -1,7 +1,9 @@
-"""Looks for positive evidence that a picture is not a stitched panorama."""
+"""Looks for positive evidence that a picture is not a stitched, upright panorama."""
 
 import cv2
 import numpy as np
+
+from .tilt import seen_tilt
 
 SIDE = 64
 _ROW, _COLUMN = (np.mgrid[:SIDE, : 2 * SIDE] % SIDE + 0.5) / SIDE * 2 - 1
@@ -16,3 +18,14 @@ def picture_fault(rgb: np.ndarray) -> str:
     if corners < 50 and max(rims) > 2 * corners + 25:
         return "the picture is raw dual fisheye: have the driver stitch it into an equirectangular panorama"
     return ""
+
+
+def tilt_fault(rgb: np.ndarray, is_levelled: bool) -> str:
+    if (tilt := seen_tilt(rgb)) is None:
+        return ""
+    mend = (
+        "even after levelling: check imu_roll_degrees, imu_pitch_degrees and imu_yaw_degrees"
+        if is_levelled
+        else "or more: stand the camera upright, or give its IMU"
+    )
+    return f"the panorama is tilted by about {tilt:.0f}° {mend}"

@@ -34,9 +34,7 @@ class PanoProgram(nn.Module):
     def forward(self, rgb: Tensor) -> tuple[Tensor, ...]:
         """Range, confidence and normal class as `CAMERA` sees them; centres and offsets as `HEAD_CAMERA` does."""
         size = self.network.input_size
-        if rgb.shape[:2] != size:
-            rgb = F.interpolate(rgb.permute(2, 0, 1)[None].float(), size, mode="area")[0].permute(1, 2, 0)
-        heads = self.network(rgb[None])
+        heads = self.network(rgb.float()[None])
         fine = CAMERA.height // size[0]
         coarse = fine * HEAD_STRIDE
         sky = enlarged(heads.sky, coarse).sigmoid()

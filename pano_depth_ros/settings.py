@@ -30,3 +30,23 @@ class PanoNodeSettings(NodeSettings, PanoSettings):
     optical_frame: bool = Field(
         False, description="The image's frame is optical (z forward, y down), rather than x forward and z up."
     )
+    imu_roll_degrees: float = Field(
+        0.0,
+        ge=-360,
+        le=360,
+        description="How the IMU is turned within the panorama's axes (x to the centre column, z up): about x, first.",
+    )
+    imu_pitch_degrees: float = Field(0.0, ge=-360, le=360, description="Then about y.")
+    imu_yaw_degrees: float = Field(0.0, ge=-360, le=360, description="Then about z.")
+    height_from_stereo: bool = Field(
+        False, description="Take the height from the ground in `stereo_planes`.", json_schema_extra=AT_START
+    )
+    height_above_stereo: float = Field(
+        0.0, ge=-10, le=10, description="Metres by which the 360° camera is higher than the left lens."
+    )
+    height_tolerance: float = Field(
+        0.15,
+        ge=0,
+        le=0.9,
+        description="The share of `camera_height` by which that height may differ from it. Keep it under a table's.",
+    )

@@ -7,15 +7,19 @@ from importlib import import_module
 from typing import NoReturn
 
 from ..errors import InputError
+from ..memory import keep_freed_memory, lasting_objects
 
 
 def run_node(module: str, class_name: str) -> NoReturn:
     for number in (signal.SIGINT, signal.SIGTERM):  # The imports take seconds.
         signal.signal(number, lambda *_: _leave())
+    keep_freed_memory()
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # Idle threads would spin on the other node's cores.
     try:
         import rclpy
 
-        node_type = getattr(import_module(module), class_name)
+        with lasting_objects():
+            node_type = getattr(import_module(module), class_name)
     except ImportError as error:
         mend = "source ROS 2 and this package's workspace, and activate the venv that has PyTorch"
         sys.exit(f"error: {sys.executable} cannot import {error.name or error}: {mend}")

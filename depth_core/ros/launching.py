@@ -60,6 +60,10 @@ def describe(actions: Callable[[Arguments], list[Any]], **own: tuple[str, str]) 
 
 
 CAMERA_HEIGHT = ("", "Metres from the floor to the 360° camera. Required, here or in params_file.")
+HEIGHT_ABOVE_STEREO = (
+    "",
+    "Metres from the left lens up to the 360° camera, whose height then follows the stereo ground.",
+)
 
 
 def depth_nodes(arguments: Arguments, *sensors: str) -> list[Any]:
@@ -77,6 +81,9 @@ def depth_nodes(arguments: Arguments, *sensors: str) -> list[Any]:
             if sensor == "pano" and arguments["camera_height"]
             else {}
         )
+        takes_ground = sensor == "pano" and len(sensors) > 1
+        if takes_ground and (offset := arguments["height_above_stereo"]):
+            height |= {"height_from_stereo": True, "height_above_stereo": float(offset)}
         parameters = [*files, clock | height]
         executable = EXECUTABLES[sensor]
         # With a name, the arguments are as specific as the file's entries, and so override them.
@@ -88,6 +95,7 @@ def depth_nodes(arguments: Arguments, *sensors: str) -> list[Any]:
                 name=executable,
                 namespace=namespace,
                 parameters=parameters,
+                remappings=[("stereo_planes", f"{namespaces['stereo']}/planes")] if takes_ground else [],
                 output="screen",
                 on_exit=on_exit,
             )

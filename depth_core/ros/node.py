@@ -1,4 +1,4 @@
-"""What both nodes do: take the newest frame, run a pipeline on it off the executor's thread, and report."""
+"""What both nodes do: subscribe, publish what a conveyor makes of the newest frame, and report."""
 
 import threading
 import time
@@ -14,12 +14,11 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.qos_overriding_options import QoSOverridingOptions
 from sensor_msgs.msg import CompressedImage, Image
 
-from ..errors import InputError
+from ..conveyor import Conveyor
 from ..health import Health, Level
 from ..messages import Message
 from ..pipeline import Pipeline
 from ..settings import NodeSettings
-from ..worker import NewestOnlyWorker
 from . import libraries
 from .message_types import RosTypes, message_class
 from .parameters import declare_settings
@@ -31,14 +30,17 @@ LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
 class DepthNode(Node):
-    def __init__(self, name: str, settings_type: type[NodeSettings], pipeline_type: type[Pipeline[Any, Any]]) -> None:
+    def __init__(
+        self, name: str, settings_type: type[NodeSettings], pipeline_type: type[Pipeline[Any, Any, Any]]
+    ) -> None:
         super().__init__(name)
         settings = declare_settings(self, settings_type, lambda changed: setattr(self.pipeline, "settings", changed))
-        self.pipeline: Pipeline[Any, Any] = pipeline_type(settings, RosTypes(), libraries.passthrough)
-        self.health, self._worker = Health(), NewestOnlyWorker()
+        self.pipeline: Pipeline[Any, Any, Any] = pipeline_type(settings, RosTypes(), libraries.passthrough)
+        self.health = Health()
+        self.submit = Conveyor(self.pipeline, self.health, self).submit
         self._outputs = {
             topic: self.create_publisher(message_class(spec.type_name), topic, 1, qos_overriding_options=OVERRIDABLE)
-            for topic, spec in self.pipeline.topics.items()
+            for topic, spec in (self.pipeline.topics | self.pipeline.early_topics).items()
         }
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self._maybe_latched: dict[str, Callable[[], object]] = {}
@@ -64,51 +66,37 @@ class DepthNode(Node):
             self.health.arrived(resolved)
             callback(image)
 
-        self._subscribe(CompressedImage if compressed else Image, name, receive, depth)
+        self.subscribe(CompressedImage if compressed else Image, name, receive, depth)
 
     def subscribe_to_state(self, message_type: type, topic: str, callback: Callable[[Message], None]) -> None:
         """For a topic that may be streamed, or latched and sent once."""
-        self._subscribe(message_type, topic, callback, 1)
+        self.subscribe(message_type, topic, callback, 1)
         self._maybe_latched[self.resolve_topic_name(topic)] = partial(
             self.create_subscription, message_type, topic, callback, LATCHED
         )
 
-    def submit(self, *inputs: Message) -> None:
-        """Queue a frame, whose first input gives the outputs their header."""
-        if not self._wanted():
-            self.health.skipped()
-        elif self._worker.submit(partial(self._process, inputs, time.monotonic())):
-            self.health.dropped()
+    def wanted(self) -> list[str]:
+        with self._publishing:
+            return [topic for topic, publisher in self._outputs.items() if publisher.get_subscription_count()]
 
-    def refuse(self, reason: str) -> None:
+    def publish(self, topic: str, message: Message) -> None:
+        with self._publishing:
+            self._outputs[topic].publish(message)
+
+    def refuse(self, reason: str, error: Exception | None = None) -> None:
         self.health.refused(reason)
+        if error:
+            self.get_logger().debug("".join(traceback.format_exception(error)))
         if self._is_news(reason):
             self.get_logger().error(reason)
 
     def destroy_node(self) -> None:
-        self._publishing.acquire()  # never released: the worker must not publish on what is destroyed
+        self._publishing.acquire()  # never released: the conveyor must not publish on what is destroyed
         super().destroy_node()
 
-    def _subscribe(self, message_type: type, topic: str, callback: Callable[[Message], None], depth: int) -> None:
+    def subscribe(self, message_type: type, topic: str, callback: Callable[[Message], None], depth: int) -> None:
         qos = QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
         self.create_subscription(message_type, topic, callback, qos, qos_overriding_options=OVERRIDABLE)
-
-    def _wanted(self) -> list[str]:
-        with self._publishing:
-            return [topic for topic, publisher in self._outputs.items() if publisher.get_subscription_count()]
-
-    def _process(self, inputs: tuple[Message, ...], submitted: float) -> None:
-        try:
-            frame = self.pipeline.estimate(*inputs)
-            for topic, message in self.pipeline.messages(frame, inputs[0], self._wanted()):
-                with self._publishing:
-                    self._outputs[topic].publish(message)
-            self.health.published(submitted, frame.density)
-        except InputError as error:
-            self.refuse(str(error))
-        except Exception as error:  # One frame must not blind the robot to the next.
-            self.get_logger().debug(traceback.format_exc())
-            self.refuse(f"a frame failed with {error!r}: please report this, with the log at debug level")
 
     def _report(self) -> None:
         # A latched subscription to a publisher that is not latched would raise QoS warnings on both sides.
@@ -118,10 +106,13 @@ class DepthNode(Node):
                 for info in self.get_publishers_info_by_topic(topic)
             ):
                 self._maybe_latched.pop(topic)()
-        level, summary = self.health.status(self.pipeline.settings.stale_after, bool(self._wanted()))
-        if level == Level.STALE and self._is_news(summary):
-            self.get_logger().warning(summary)
-        values = [KeyValue(key=key, value=value) for key, value in self.health.values().items()]
+        warnings = list(self.pipeline.warnings.values())
+        level, summary = self.health.status(self.pipeline.settings.stale_after, bool(self.wanted()), warnings)
+        for complaint in filter(None, [summary] if level == Level.STALE else warnings):
+            if self._is_news(complaint):
+                self.get_logger().warning(complaint)
+        readings = self.health.values() | self.pipeline.readings
+        values = [KeyValue(key=key, value=value) for key, value in readings.items()]
         status = DiagnosticStatus(
             level=bytes([level]),
             name=self.get_fully_qualified_name(),

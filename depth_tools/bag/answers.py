@@ -1,8 +1,8 @@
 """What a node, or the same path without ROS, makes of one frame."""
 
 import time
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,7 @@ from pano_depth_ros.pipeline import PanoPipeline
 
 from .frames import BagFrame
 
-PIPELINES: dict[str, type[Pipeline[Any, Any]]] = {"stereo": StereoPipeline, "pano": PanoPipeline}
+PIPELINES: dict[str, type[Pipeline[Any, Any, Any]]] = {"stereo": StereoPipeline, "pano": PanoPipeline}
 DISTANCE_TOPICS = {"stereo": "depth/image", "pano": "range/image"}
 
 
@@ -33,6 +33,8 @@ class Answer:
     distance: np.ndarray  # the published depth or range
     messages: dict[str, Message]
     latency: float  # seconds
+    readings: Mapping[str, str] = field(default_factory=dict)  # as in diagnostics
+    warnings: Collection[str] = ()
 
     @property
     def camera(self) -> Camera:
@@ -45,14 +47,23 @@ Answerer = Callable[[BagFrame, Collection[str]], Answer]
 
 class OfflineAnswerer:
     def __init__(self, sensor: str, settings: NodeSettings) -> None:
-        self._pipeline = PIPELINES[sensor](settings, BagTypes(), image_to_cvimage)
+        self.pipeline = PIPELINES[sensor](settings, BagTypes(), image_to_cvimage)
+        self.plane_listeners: list[Callable[[Message], None]] = []
 
     def __call__(self, frame: BagFrame, wanted: Collection[str]) -> Answer:
+        pipeline, image = self.pipeline, frame.images[0]
+        if isinstance(pipeline, PanoPipeline):
+            for sample in frame.imu:
+                pipeline.gravity.add(sample)
         began = time.perf_counter()
-        result = self._pipeline.estimate(*frame.images, *frame.infos)
+        result = pipeline.estimate(pipeline.decode(*frame.images, *frame.infos))
         latency = time.perf_counter() - began
-        messages = dict(self._pipeline.messages(result, frame.images[0], wanted))
+        messages = dict(pipeline.messages(result, image, {*wanted, "planes"} if self.plane_listeners else wanted))
+        for listener in self.plane_listeners:
+            listener(messages["planes"])
+        pipeline.review(result, image, latency)
+        outcome = messages, latency, dict(pipeline.readings), list(filter(None, pipeline.warnings.values()))
         if isinstance(result, StereoFrame):
-            return Answer((result.left, result.right), result.rig, OPTICAL_TO_BODY, result.depth, messages, latency)
+            return Answer((result.left, result.right), result.rig, OPTICAL_TO_BODY, result.depth, *outcome)
         to_level = np.eye(3) if result.rotation is None else result.rotation.T
-        return Answer((result.rgb,), None, to_level, result.result.kept_range, messages, latency)
+        return Answer((result.rgb,), None, to_level, result.result.kept_range, *outcome)

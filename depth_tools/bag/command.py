@@ -2,12 +2,15 @@
 
 import shutil
 from argparse import Namespace
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from depth_core.errors import InputError
+from depth_core.memory import keep_freed_memory
 from depth_core.settings import NodeSettings
 from hsm_stereo_ros.settings import StereoNodeSettings
+from pano_depth_ros.pipeline import PanoPipeline
 from pano_depth_ros.settings import PanoNodeSettings
 
 from ..options import given_settings
@@ -19,7 +22,7 @@ from .recording import Recording
 from .report import write_report
 
 SETTINGS: dict[str, type[NodeSettings]] = {"stereo": StereoNodeSettings, "pano": PanoNodeSettings}
-TOPIC_OPTIONS = ("left", "right", "left_info", "right_info", "panorama", "stereo_truth", "pano_truth")
+TOPIC_OPTIONS = ("left", "right", "left_info", "right_info", "panorama", "imu", "stereo_truth", "pano_truth")
 OUTPUTS = ("bag", "export", "metrics.json", "report.html")
 
 
@@ -31,6 +34,7 @@ def bag(options: Namespace) -> None:
     if unknown := set(topics or ()) - set(known):
         raise InputError(f"there is no output {min(unknown)!r}: choose among {','.join(known)}")
     _check_output(options)
+    keep_freed_memory()
     with Recording(options.bags) as recording:
         cameras = find_cameras(recording, {name: getattr(options, name) for name in TOPIC_OPTIONS}, options.only)
         variants = {sensor: _variants(sensor, options) for sensor in cameras}
@@ -44,6 +48,7 @@ def bag(options: Namespace) -> None:
             sensor: {label: OfflineAnswerer(sensor, settings) for label, settings in labelled.items()}
             for sensor, labelled in variants.items()
         }
+        _share_the_ground(answerers)
         for sensor, camera in cameras.items():
             print(
                 f"{sensor}: {' and '.join(camera.images)}; "
@@ -59,6 +64,14 @@ def bag(options: Namespace) -> None:
         raise InputError(f"the run ended early, since {run.stopped}")
     if empty := [sensor for sensor, verdicts in run.verdicts.items() if not verdicts[0].frames]:
         raise InputError(f"no {empty[0]} frame could be processed: see above")
+
+
+def _share_the_ground(answerers: Mapping[str, Mapping[str, OfflineAnswerer]]) -> None:
+    for pipeline in (answerer.pipeline for answerer in answerers.get("pano", {}).values()):
+        if isinstance(pipeline, PanoPipeline) and pipeline.settings.height_from_stereo:
+            if "stereo" not in answerers:
+                raise InputError("--height-from-stereo needs a stereo pair in the bag")
+            next(iter(answerers["stereo"].values())).plane_listeners.append(pipeline.add_stereo_planes)
 
 
 def clear_outputs(folder: Path) -> None:
@@ -85,6 +98,7 @@ def _variants(sensor: str, options: Namespace) -> dict[str, NodeSettings]:
     """The settings given, and then those to compare with, if they differ for this sensor."""
     group = SETTINGS[sensor]
     given: dict[str, Any] = given_settings(options, group) | {"checkpoint": getattr(options, f"{sensor}_checkpoint")}
+    given["scan_frame"] = getattr(options, f"{sensor}_scan_frame")
     changes = {}
     for change in options.compare:
         key, _, value = change.partition("=")

@@ -16,6 +16,8 @@ from .recording import Recording
 
 IMAGES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 INFO, CLOUD = "sensor_msgs/msg/CameraInfo", "sensor_msgs/msg/PointCloud2"
+IMU = "sensor_msgs/msg/Imu"
+TYPES_BY_ENDING = {"info": (INFO,), "truth": (IMAGES[0], CLOUD), "imu": (IMU,)}  # of an option's name
 PARTNERS = {"left": "right", "Left": "Right", "infra1": "infra2", "cam0": "cam1"}
 DERIVED = re.compile("depth|disparity|range|truth|confidence|preview|label|class|mask", re.IGNORECASE)
 
@@ -26,12 +28,13 @@ class CameraTopics:
     infos: tuple[str, ...]
     truth: str | None = None
     truth_info: str | None = None
+    imu: str | None = None
 
 
 def find_cameras(bag: Recording, given: Mapping[str, str | None], only: str | None) -> dict[str, CameraTopics]:
     """`given` holds the options that name topics."""
     for option, topic in given.items():
-        kinds = (INFO,) if option.endswith("info") else (IMAGES[0], CLOUD) if option.endswith("truth") else IMAGES
+        kinds = TYPES_BY_ENDING.get(option.rpartition("_")[2], IMAGES)
         if topic and (topic not in bag.topics or bag.topics[topic].type_name not in kinds):
             raise InputError(
                 f"--{option.replace('_', '-')} {topic} is not a {' or '.join(kinds)} topic. The bag has:{bag.listing()}"
@@ -42,7 +45,8 @@ def find_cameras(bag: Recording, given: Mapping[str, str | None], only: str | No
     for sensor in [only] if only else finders:
         if found := finders[sensor](bag, images, given):
             truth = given.get(f"{sensor}_truth") or _truth_beside(bag, found.images[0])
-            cameras[sensor] = CameraTopics(found.images, found.infos, truth, _info_of(bag, truth) if truth else None)
+            imu = (given.get("imu") or _beside(bag, found.images[0], IMU, "imu")) if sensor == "pano" else None
+            cameras[sensor] = CameraTopics(found.images, found.infos, truth, truth and _info_of(bag, truth), imu)
     if not cameras:
         raise InputError(
             "found no rectified stereo pair with CameraInfo, and no 2:1 panorama. If there is one, name it with "
@@ -97,9 +101,13 @@ def _the_one(candidates: list[CameraTopics], what: str, options: str) -> CameraT
 
 
 def _info_of(bag: Recording, image: str) -> str | None:
+    return _beside(bag, image, INFO, "camera_info_rect", "camera_info")
+
+
+def _beside(bag: Recording, image: str, type_name: str, *names: str) -> str | None:
     folder = PurePosixPath(image.removesuffix("/compressed")).parent
-    names = (str(folder / name) for name in ("camera_info_rect", "camera_info"))
-    return next((name for name in names if name in bag.topics and bag.topics[name].type_name == INFO), None)
+    topics = (str(folder / name) for name in names)
+    return next((topic for topic in topics if topic in bag.topics and bag.topics[topic].type_name == type_name), None)
 
 
 def _is_rectified(bag: Recording, image: str, info_topic: str) -> bool:

@@ -8,6 +8,7 @@ from depth_core.errors import InputError
 from depth_core.messages import Message, stamp_of
 from depth_core.pairing import Pairer, StampMatcher
 from hsm_stereo_ros.settings import StereoNodeSettings
+from pano_depth_ros.gravity import HISTORY
 
 from .discovery import CameraTopics
 from .recording import TF_TYPE, Recording, message_of
@@ -37,6 +38,7 @@ class BagFrame:
     truth: Message | None
     truth_info: Message | None
     unpaired: int  # images of this sensor so far that made no frame
+    imu: tuple[Message, ...] = ()  # the samples since the last frame
 
 
 class FrameReader:
@@ -53,6 +55,7 @@ class FrameReader:
             topic for camera in cameras.values() for topic in (*camera.infos, camera.truth, camera.truth_info) if topic
         ]
         self._recent: dict[str, deque[Message]] = {topic: deque(maxlen=RECENT) for topic in side_topics}
+        self._imu: dict[str | None, deque[Message]] = {camera.imu: deque(maxlen=HISTORY) for camera in cameras.values()}
         self._images: Counter[str] = Counter()
         self._frames: Counter[str] = Counter()
 
@@ -66,7 +69,7 @@ class FrameReader:
         """Frames, and between them the TF records to carry over, in the bag's order."""
         waiting: deque[tuple[int, Record | tuple[str, tuple[Message, ...], int]]] = deque()
         tf = [name for name, info in self.bag.topics.items() if info.type_name == TF_TYPE]
-        for record in self.bag.records({*self._views, *self._recent, *tf}):
+        for record in self.bag.records({*self._views, *self._recent, *filter(None, self._imu), *tf}):
             while waiting and waiting[0][0] < record.time - LOOK_AHEAD:
                 yield self._completed(*waiting.popleft())
             seconds = (record.time - self.bag.start) / 1e9
@@ -88,6 +91,8 @@ class FrameReader:
             return record if in_span or static else None
         if record.topic in self._recent:
             self._recent[record.topic].append(message_of(record))
+        if record.topic in self._imu:
+            self._imu[record.topic].append(message_of(record))
         if record.topic not in self._views or not in_span:
             return None
         (sensor, side), image = self._views[record.topic], message_of(record)
@@ -115,4 +120,6 @@ class FrameReader:
         truth = nearest(camera.truth)
         truth = truth if truth is not None and abs(stamp_of(truth) - stamp) <= TRUTH_TOLERANCE else None
         infos = tuple(nearest(topic) or self.bag.first(topic) for topic in camera.infos)
-        return BagFrame(sensor, time, images, infos, truth, nearest(camera.truth_info), unpaired)
+        imu = tuple(self._imu[camera.imu])
+        self._imu[camera.imu].clear()
+        return BagFrame(sensor, time, images, infos, truth, nearest(camera.truth_info), unpaired, imu)

@@ -7,7 +7,7 @@ from depth_core.metrics import Braking
 
 from .. import plots
 from ..pages import write_page
-from .processing import Run
+from .processing import ACTIVITIES, Run
 from .verdict import GOOD_COVERAGE, GOOD_MRE, Verdict
 
 TITLES = {"stereo": "Stereo", "pano": "Panorama"}
@@ -29,7 +29,8 @@ def write_report(run: Run, remark: str = "") -> None:
     record = {
         "bag": [str(path) for path in run.frames.bag.paths],
         "notes": notes,
-        "seconds": run.seconds,
+        "seconds": {name: sum(frame[name] for frame in run.frame_seconds) for name in ACTIVITIES},
+        "frame_seconds": run.frame_seconds,
         "sensors": sensors,
     }
     (run.folder / "metrics.json").write_text(json.dumps(record, indent=1) + "\n")
@@ -99,6 +100,7 @@ def _notes(run: Run) -> list[str]:
             f"{TITLES[sensor]} refused {count} frames: {reason}."
             for reason, count in verdicts[0].refusals.most_common(5)
         ]
+        notes += [f"{TITLES[sensor]}: {warning}." for warning in verdicts[0].warnings]
         skew = run.frames.pairer.skew
         if sensor == "stereo" and skew and not verdicts[0].dropped():
             notes.append(

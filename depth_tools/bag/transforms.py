@@ -5,6 +5,7 @@ from collections import defaultdict, deque
 
 import numpy as np
 
+from depth_core.cameras import rotation_of
 from depth_core.errors import InputError
 from depth_core.messages import Message, stamp_of
 
@@ -65,7 +66,6 @@ def _numbers(link: Message) -> np.ndarray:
 
 
 def _matrix(numbers: np.ndarray) -> np.ndarray:
-    x, y, z, w = numbers[3:] / np.linalg.norm(numbers[3:])
-    cross, matrix = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]]), np.eye(4)
-    matrix[:3] = np.column_stack([np.eye(3) + 2 * w * cross + 2 * cross @ cross, numbers[:3]])
+    matrix = np.eye(4)
+    matrix[:3] = np.column_stack([rotation_of(numbers[3:]), numbers[:3]])
     return matrix

@@ -1,6 +1,7 @@
 """Keeps score of one sensor with one set of settings. Apart from a few pictures, a frame leaves only numbers."""
 
 from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass
 from itertools import groupby, pairwise
 from typing import Any
@@ -35,6 +36,8 @@ class Verdict:
         self.sensor, self.label, self._start = sensor, label, start
         self.series: dict[str, dict[float, float]] = defaultdict(dict)  # by name, and by seconds into the bag
         self.refusals: Counter[str] = Counter()
+        self.readings: Mapping[str, str] = {}  # these two as of the last frame
+        self.warnings: Collection[str] = ()
         self.shown: list[Shown] = []
         self.worst: list[Shown] = []
         self._ranges = [EVERYWHERE, *pairwise(BANDS[sensor]), *(STOPPING_RANGES if sensor == "stereo" else ())]
@@ -60,7 +63,7 @@ class Verdict:
             figures["mre"] = self._score(answer, truth)
         else:
             figures |= _self_checks(answer, sample, self._previous, stride)
-        self._previous = sample
+        self._previous, self.readings, self.warnings = sample, answer.readings, answer.warnings
         for name, value in figures.items():
             if np.isfinite(value):
                 self.series[name][seconds] = value
@@ -110,6 +113,7 @@ class Verdict:
             "frames": self.frames,
             "dropped": max(self.dropped().values(), default=0),
             "refusals": dict(self.refusals),
+            "readings": self.readings,
             "medians": {name: float(np.median(list(values.values()))) for name, values in self.series.items()},
             "frames_with_truth": self._counts[EVERYWHERE]["coverage"],
             "by_range": {

@@ -17,6 +17,7 @@ from tqdm import tqdm
 
 from depth_core.checkpoints import Description, write_checkpoint
 from depth_core.errors import InputError
+from depth_core.torch_backend import channels_last
 
 from .evaluation.scoring import Scores
 from .muon import Muon
@@ -104,7 +105,7 @@ def train(
 ) -> Path:
     """Train, or resume, the run in `folder`. Returns the path of its weights."""
     batches = Batches(task, recipe, accelerator.process_index, accelerator.num_processes)
-    network = _channels_last(network).to(accelerator.device)
+    network = channels_last(network).to(accelerator.device)
     state = TrainingState(network, _optimiser(network, recipe), accelerator.scaler)
     description = Description(recipe.architecture, task.normalisation, recipe.settings, recipe.model_dump(mode="json"))
     state_path, weights_path = folder / "state.safetensors", folder / "weights.safetensors"
@@ -175,12 +176,3 @@ def _set_training(network: nn.Module, phase: Phase) -> None:
     for layer in network.modules():
         if isinstance(layer, nn.BatchNorm2d | nn.BatchNorm3d):
             layer.train(not phase.freeze_norm)
-
-
-def _channels_last(network: nn.Module) -> nn.Module:
-    for weight in network.parameters():
-        if weight.ndim in (4, 5):
-            weight.data = weight.data.contiguous(
-                memory_format=torch.channels_last if weight.ndim == 4 else torch.channels_last_3d
-            )
-    return network

@@ -24,6 +24,8 @@ START = 1_700_000_000
 PARAMETERS = f"""/**/hsm_stereo_node:
   ros__parameters:
     image_transport: compressed
+    scan_frame: base_link
+    mounting_height: {STEREO_HEIGHT}
 /**/pano_depth_node:
   ros__parameters:
     image_transport: compressed

@@ -1,0 +1,66 @@
+"""Writes the result bag on a thread of its own, while the next frame is estimated."""
+
+import shutil
+from collections.abc import Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
+
+from depth_core.bag_writer import BagWriter
+from depth_core.messages import Message
+
+from .salvage import Record
+
+SPARE_BYTES = 32 << 20  # kept free, to close the bag and write the report
+MOST_CARRIED = 1000  # TF messages, which fit well within that
+
+
+class DiskFullError(Exception):
+    pass
+
+
+class Recorder:
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._closing = folder, ExitStack()
+        self._bag = self._closing.enter_context(BagWriter(folder / "bag"))
+        self._thread = self._closing.enter_context(ThreadPoolExecutor(1))
+        self._last: Future[None] | None = None
+        self._carried: list[Record] = []
+
+    def __enter__(self) -> "Recorder":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._closing:
+            self._finish()
+            self._write_all(self._carried, {}, 0)
+
+    def copy(self, record: Record) -> None:
+        """It goes with the next frame, so that TF at a high rate never waits for the disk."""
+        self._carried.append(record)
+        if len(self._carried) == MOST_CARRIED:
+            self.write({}, record.time)
+
+    def write(self, messages: Mapping[str, Message], time: int) -> None:
+        """All of a frame's messages, or none."""
+        pixels = (getattr(getattr(message, "image", message), "data", ()) for message in messages.values())
+        self.need_room(sum(map(len, pixels)))
+        self._last, self._carried = self._thread.submit(self._write_all, self._carried, dict(messages), time), []
+
+    def need_room(self, size: int) -> None:
+        # A bag is valid only with its index, so the run stops while there is still room for that.
+        self._finish()
+        if shutil.disk_usage(self._folder).free < size + SPARE_BYTES:
+            raise DiskFullError
+
+    def _finish(self) -> None:
+        last, self._last = self._last, None
+        if last:
+            last.result()
+
+    def _write_all(self, carried: list[Record], messages: dict[str, Message], time: int) -> None:
+        for record in carried:
+            self._bag.write_serialised(record.topic, record.type_name, record.data, record.time)
+        for topic in list(messages):
+            self._bag.write(topic, messages.pop(topic), time)
+        self._bag.release()
