@@ -7,8 +7,9 @@ from importlib import import_module
 from pathlib import Path
 
 from depth_core.errors import InputError
+from depth_core.memory import lasting_objects
 from depth_core.settings import CheckSettings
-from hsm_stereo_ros.settings import StereoNodeSettings, StereoSettings
+from hsm_stereo_ros.settings import LEVELS, DriftSettings, StereoNodeSettings, StereoSettings
 from pano_depth_ros.settings import PanoNodeSettings, PanoSettings
 
 from .options import add_settings
@@ -16,6 +17,9 @@ from .options import add_settings
 NEEDS_NOTHING = "pip install this package into it"
 NEEDS_ROS = "source ROS 2, or run `make build` in a checkout"
 NEEDS_EXTRA = "install the training extra: pip install '.[train]' in a checkout"
+NEEDS_EXPORT = "install the export extra: pip install '.[export]' in a checkout"
+INTERFACES = ("python", "command", "node", "bag")
+NOT_FOR_BAGS = ("checkpoint", "scan_frame", "image_transport", "stale_after", "use_color", "latency_budget")
 SPLIT_HELP = "A split such as test, several joined by +, or a .txt list in the set's folder. Default: all."
 
 
@@ -53,11 +57,15 @@ def _add_running(commands: Commands) -> None:
         help="Middlebury's or KITTI's calibration; or ROS camera_info YAML, given twice: left, then right.",
     )
     add_settings(stereo, StereoSettings)
+    add_settings(stereo, DriftSettings)
 
     pano = commands.add(
         "pano", "stills.pano", NEEDS_NOTHING, "Range, planes and a cloud from an equirectangular panorama."
     )
     pano.add_argument("image", type=Path)
+    pano.add_argument(
+        "--up", type=float, nargs=3, metavar=("X", "Y", "Z"), help="The zenith, in the axes of a tilted panorama."
+    )
     add_settings(pano, PanoSettings)
     for command in (stereo, pano):
         add_settings(command, CheckSettings)
@@ -72,15 +80,49 @@ def _add_running(commands: Commands) -> None:
     play.add_argument("--wait", action="store_true", help="Start once something subscribes to one of the bag's images.")
     play.add_argument("--namespace", default="", help="Put before every topic but /tf and /tf_static.")
 
-    bench = commands.add("bench", "bench.bench", NEEDS_NOTHING, "Time the estimators beside their peers.", writes=False)
-    bench.add_argument(
-        "sizes", nargs="*", default=["1280x384:192", "1920x1088:256", "2496x2048:512"], metavar="WxH:RANGE"
-    )
-    bench.add_argument("--repeats", type=int, default=9)
-    bench.add_argument("--paper", action="store_true", help="Add the HSM paper's network, which is slow on a CPU.")
-    bench.add_argument("--device", help="cpu or cuda. Default: CUDA if present.")
-
     commands.add("demo", "demo.demo", NEEDS_ROS, "Play the bundled bag through both live nodes, and write a report.")
+
+
+def _add_checks(commands: Commands) -> None:
+    bench = commands.add("bench", "bench.command.bench", NEEDS_ROS, "Time the product beside its peers.", writes=False)
+    bench.add_argument(
+        "sizes",
+        nargs="*",
+        default=["1280x384:192", "1920x1088:256", "2496x2048:512", "1920x960"],
+        metavar="WxH[:RANGE]",
+        help="A stereo pair and its range, or a panorama.",
+    )
+    bench.add_argument(
+        "--through", nargs="+", choices=INTERFACES, default=[], help="Default: all, but nodes only if ROS is sourced."
+    )
+    bench.add_argument("--levels", nargs="+", choices=LEVELS, default=LEVELS)
+    bench.add_argument("--repeats", type=int, default=7)
+    bench.add_argument("--paper", action="store_true", help="Add the papers' networks, which are slow on a CPU.")
+    bench.add_argument("--device", default="auto", help="cpu or cuda. Default: CUDA if present.")
+
+    check = commands.add(
+        "check",
+        "checking.check",
+        NEEDS_NOTHING,
+        "Compare a device's results with the CPU's, and time it.",
+        writes=False,
+    )
+    check.add_argument("--device", default="cuda")
+    check.add_argument("--repeats", type=int, default=50)
+    check.add_argument("sizes", nargs="*", default=["960x576:240", "2496x2048:512", "1920x960"], metavar="WxH[:RANGE]")
+
+    soak = commands.add(
+        "soak",
+        "soak.command.soak",
+        NEEDS_ROS,
+        "Overload both nodes with faulty input, and see that they hold.",
+        writes=False,
+    )
+    soak.add_argument("--minutes", type=float, default=15)
+
+    export = commands.add("export", "exporting.export", NEEDS_EXPORT, "Write a model as ONNX, for one image size.")
+    export.add_argument("size", metavar="WxH[:RANGE]|pano", help="A stereo pair and its range, or `pano`.")
+    add_settings(export, StereoSettings, without=["max_disparity", "device", "backend", "threads", "min_confidence"])
 
 
 def _add_bags(commands: Commands) -> None:
@@ -91,11 +133,12 @@ def _add_bags(commands: Commands) -> None:
         "bags", type=Path, nargs="+", metavar="BAG", help="A ROS 2 bag's folder, or .mcap, .db3 or .bag files."
     )
     bag.add_argument("--only", choices=["stereo", "pano"], help="Leave the other camera out.")
-    for name in ("left", "right", "left-info", "right-info", "panorama"):
+    for name in ("left", "right", "left-info", "right-info", "panorama", "imu"):
         bag.add_argument(f"--{name}", metavar="TOPIC", help="Default: found in the bag.")
     for sensor in ("stereo", "pano"):
         bag.add_argument(f"--{sensor}-truth", metavar="TOPIC", help="A depth image or a LiDAR cloud.")
         bag.add_argument(f"--{sensor}-checkpoint", metavar="FILE", help="Default: the shipped weights.")
+        bag.add_argument(f"--{sensor}-scan-frame", metavar="FRAME", help="The level frame of its scan.")
     bag.add_argument("--topics", help="The outputs to record, such as depth/image,points2. Default: all.")
     bag.add_argument("--start", type=float, default=0, help="Seconds from the bag's start.")
     bag.add_argument("--end", type=float, default=float("inf"), help="Likewise.")
@@ -111,7 +154,7 @@ def _add_bags(commands: Commands) -> None:
         "--export", action="store_true", help="Write the frames with ground truth to DIR/export, for `psdepth train`."
     )
     bag.add_argument("--overwrite", action="store_true", help="Replace the results that are in DIR.")
-    add_settings(bag, StereoNodeSettings, without=["checkpoint", "image_transport", "stale_after", "use_color"])
+    add_settings(bag, StereoNodeSettings, without=NOT_FOR_BAGS)
     add_settings(bag, PanoNodeSettings, without=StereoNodeSettings.model_fields)
 
     convert = commands.add(
@@ -135,6 +178,7 @@ def _add_offline(commands: Commands) -> None:
     render = commands.add("render", "rendering.render", NEEDS_EXTRA, "Render training scenes, or the demo bag.")
     render.add_argument("what", choices=["stereo", "pano", "demo"])
     render.add_argument("--scenes", type=int, default=100, help="Each gives up to four samples.")
+    render.add_argument("--busy", action="store_true", help="Ornate ceilings, bulky furniture and many thin things.")
     render.add_argument("--seed", type=int, default=0)
 
     annotate = commands.add(
@@ -192,11 +236,14 @@ def main(arguments: Sequence[str] | None = None) -> None:
     commands = Commands()
     _add_running(commands)
     _add_bags(commands)
+    _add_checks(commands)
     _add_offline(commands)
     options = commands.parser.parse_args(arguments)
     module, function = options.function.rsplit(".", 1)
     try:
-        getattr(import_module(f"depth_tools.{module}"), function)(options)
+        with lasting_objects():
+            command = getattr(import_module(f"depth_tools.{module}"), function)
+        command(options)
     except ModuleNotFoundError as error:
         sys.exit(f"error: {sys.executable} cannot import {error.name}: {options.needs}")
     except (InputError, OSError) as error:

@@ -1,0 +1,77 @@
+"""psdepth export: a model, with its pre- and post-processing, as an ONNX graph of fixed size."""
+
+import logging
+import warnings
+from argparse import Namespace
+from collections.abc import Sequence
+
+import numpy as np
+import onnxruntime
+import torch
+
+from depth_core.backends import Engine, Variant
+from depth_core.errors import InputError
+from depth_core.files import atomic_path
+from hsm_stereo_ros.estimator import StereoEstimator
+from hsm_stereo_ros.settings import StereoSettings
+from pano_depth_ros.estimator import PanoEstimator
+from pano_depth_ros.program import PanoVariant
+
+from .options import given_settings
+from .workloads import Workload
+
+OPSET = 18
+NAMES = {
+    "stereo": (["left", "right"], ["disparity", "confidence"]),
+    "pano": (["rgb"], ["range", "confidence", "normal_class", "centres", "offsets"]),
+}
+LARGEST_DIFFERENCE = 0.01  # in the outputs' units, for 99% of their values
+
+
+def export(options: Namespace) -> None:
+    plain = {"device": "cpu", "backend": "torch"}
+    variant: Variant
+    if options.size == "pano":
+        engine = PanoEstimator(1, checkpoint=options.checkpoint, **plain).engine
+        workload, variant = Workload(*engine.network.input_size[::-1]), PanoVariant(engine.network.input_size)
+    elif (workload := Workload.parsed(options.size)).search:
+        estimator = StereoEstimator(**given_settings(options, StereoSettings), **workload.settings, **plain)
+        engine, variant = estimator.engine, estimator.variant((workload.height, workload.width))
+    else:
+        raise InputError("give `pano`, whose size is its network's, or a pair and its range, as in 1280x384:192")
+    pictures, (inputs, outputs) = workload.pictures(), NAMES[workload.sensor]
+    options.output.mkdir(parents=True, exist_ok=True)
+    path = options.output / f"{workload.sensor}.onnx"
+    with atomic_path(path) as scratch:
+        logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+        with warnings.catch_warnings(), torch.no_grad():
+            warnings.simplefilter("ignore")
+            torch.onnx.export(
+                variant.program(engine.network).eval(),
+                tuple(map(torch.from_numpy, pictures)),
+                scratch,
+                input_names=inputs,
+                output_names=outputs,
+                opset_version=OPSET,
+                dynamo=True,
+                external_data=False,
+                verbose=False,
+            )
+        onnxruntime.disable_telemetry_events()
+        session = onnxruntime.InferenceSession(scratch, providers=["CPUExecutionProvider"])
+        difference = _difference(session.run(None, dict(zip(inputs, pictures, strict=True))), engine, variant, pictures)
+        if not difference <= LARGEST_DIFFERENCE:
+            raise InputError(
+                f"under ONNX Runtime the graph differs from PyTorch by {difference:.2g}: please report this"
+            )
+    print(
+        f"wrote {path}, for {workload}. Under ONNX Runtime, 99% of each output is within {difference:.1g} of PyTorch's"
+    )
+
+
+def _difference(
+    exported: Sequence[np.ndarray], engine: Engine, variant: Variant, pictures: Sequence[np.ndarray]
+) -> float:
+    pairs = zip(exported, engine.run(variant, *pictures), strict=True)
+    gaps = (np.abs(np.subtract(a, b, out=np.zeros(a.shape), where=a != b, dtype=float)) for a, b in pairs)
+    return float(np.max([np.quantile(gap, 0.99, method="higher") for gap in gaps]))

@@ -1,0 +1,123 @@
+"""Starts the real nodes, each in its own process, and talks to them over loopback."""
+
+import os
+import signal
+import subprocess
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+import rclpy
+from ament_index_python import PackageNotFoundError, get_package_prefix
+from rclpy.node import Node
+from rclpy.publisher import Publisher
+from rclpy.subscription import Subscription
+
+from depth_core.bag_types import typestore
+from depth_core.errors import InputError
+from depth_core.messages import Message
+from depth_core.ros import EXECUTABLES, PACKAGE
+from depth_core.ros.message_types import message_class
+
+from .bag.answers import PIPELINES
+
+PATIENCE = 180  # seconds; a first start compiles the models
+DISCOVERY_TIME = 1.0  # The node discovers this process a moment after it discovers the node.
+
+
+def installed(kind: str) -> Path:
+    """The package's `share` or `lib` folder."""
+    try:
+        return Path(get_package_prefix(PACKAGE)) / kind / PACKAGE
+    except (PackageNotFoundError, OSError) as error:
+        raise InputError("the ROS package is not built, or not sourced: run `make build` in a checkout") from error
+
+
+@contextmanager
+def loopback_node(name: str) -> Iterator[Node]:
+    """It, and the processes started from now on, stay on this machine and away from a robot's own domain."""
+    os.environ |= {
+        "FASTRTPS_DEFAULT_PROFILES_FILE": str(installed("share") / "config/fastdds_loopback.xml"),
+        "RMW_IMPLEMENTATION": "rmw_fastrtps_cpp",
+        "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",
+        "ROS_DOMAIN_ID": str(50 + os.getpid() % 50),
+    }
+    rclpy.init(args=[], signal_handler_options=rclpy.SignalHandlerOptions.NO)
+    try:
+        yield Node(name)
+    finally:
+        rclpy.shutdown()
+
+
+def serialised(message: Message) -> bytes:
+    return bytes(typestore().serialize_cdr(message, message.__msgtype__))
+
+
+class LiveNode:
+    """A sensor's node, in the namespace of that name. Messages to and from it are rosbags'."""
+
+    def __init__(
+        self, client: Node, sensor: str, parameters: Mapping[str, object], file: Path | None = None, quiet: bool = False
+    ) -> None:
+        self.sensor, self._client = sensor, client
+        self._publishers: dict[str, Publisher] = {}
+        self._subscriptions: list[Subscription] = []
+        command = [str(installed("lib") / EXECUTABLES[sensor]), "--ros-args", "-r", f"__ns:=/{sensor}"]
+        command += ["--params-file", str(file)] if file else []
+        command += [part for name, value in parameters.items() for part in ("-p", f"{name}:={value}")]
+        self.process = subprocess.Popen(command + ["--log-level", "fatal"] * quiet)
+
+    def __enter__(self) -> "LiveNode":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.process.send_signal(signal.SIGINT)
+        try:
+            self.process.wait(30)
+        finally:
+            self.process.kill()
+        self.disconnect()
+        for subscription in self._subscriptions:
+            self._client.destroy_subscription(subscription)
+
+    def listen(self, topic: str, callback: Callable[[bytes], None]) -> None:
+        kind = message_class(PIPELINES[self.sensor].topics[topic].type_name)
+        self._subscriptions.append(self._client.create_subscription(kind, self._name(topic), callback, 5, raw=True))
+
+    def opened(self, topic: str, data: bytes) -> Message:
+        return typestore().deserialize_cdr(data, PIPELINES[self.sensor].topics[topic].type_name.replace("/", "/msg/"))
+
+    def connected(self, messages: Mapping[str, Message], settle: bool = True) -> dict[str, bytes]:
+        """The messages, ready to `publish`, once the node listens to their topics."""
+        if new := messages.keys() - self._publishers.keys():
+            for topic in new:
+                kind = message_class(messages[topic].__msgtype__)
+                self._publishers[topic] = self._client.create_publisher(kind, self._name(topic), 5)
+            self.wait_until(lambda: all(publisher.get_subscription_count() for publisher in self._publishers.values()))
+            self.spin(DISCOVERY_TIME * settle)
+        return {topic: serialised(message) for topic, message in messages.items()}
+
+    def disconnect(self) -> None:
+        """As a camera does when it stops."""
+        while self._publishers:
+            self._client.destroy_publisher(self._publishers.popitem()[1])
+
+    def publish(self, messages: Mapping[str, bytes]) -> None:
+        for topic, data in messages.items():
+            self._publishers[topic].publish(data)
+
+    def spin(self, seconds: float) -> None:
+        end = time.monotonic() + seconds
+        while (left := end - time.monotonic()) > 0:
+            rclpy.spin_once(self._client, timeout_sec=left)
+
+    def wait_until(self, done: Callable[[], object]) -> None:
+        deadline = time.monotonic() + PATIENCE
+        while not done():
+            if time.monotonic() > deadline or self.process.poll() is not None:
+                raise ChildProcessError(f"{EXECUTABLES[self.sensor]} did not answer")
+            rclpy.spin_once(self._client, timeout_sec=0.05)
+
+    def _name(self, topic: str) -> str:
+        return str(Path("/", self.sensor, topic))

@@ -1,0 +1,1 @@
+"""psdepth soak: overloads both live nodes with faulty input, and sees that they hold."""
