@@ -8,12 +8,10 @@ import tempfile
 import time
 from collections import defaultdict
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
-from scenes import BASELINE, CAMERA
 
 rclpy = pytest.importorskip("rclpy", reason="ROS 2 is not installed: run `make test`")
 
@@ -71,7 +69,8 @@ class Client:
 
     def __init__(self, process, namespace, name):
         self.process, self.name, self.namespace = process, name, namespace
-        self.topics = (StereoPipeline if name == "hsm_stereo_node" else PanoPipeline).topics
+        self.pipeline = StereoPipeline if name == "hsm_stereo_node" else PanoPipeline
+        self.topics = self.pipeline.topics | self.pipeline.early_topics
         self.node = rclpy.create_node(f"client{next(NUMBERS)}", namespace=namespace)
         self.received, self._publishers = defaultdict(list), {}
         self.listen("/diagnostics", "diagnostic_msgs/DiagnosticArray")
@@ -82,7 +81,7 @@ class Client:
         )
 
     def wait(self, condition, meanwhile=None):
-        """Spin until `condition` gives something, calling `meanwhile` every second or so."""
+        """Spin until `condition` gives something, calling `meanwhile` now and then."""
         deadline, next_call = time.monotonic() + PATIENCE, 0
         while not (outcome := condition()):
             if time.monotonic() > deadline or "a frame failed" in self.process.output:
@@ -90,7 +89,7 @@ class Client:
             assert self.process.child.poll() is None, self.process.output[-3000:]
             if meanwhile and time.monotonic() > next_call:
                 meanwhile()
-                next_call = time.monotonic() + 1.5
+                next_call = time.monotonic() + 0.7
             rclpy.spin_once(self.node, timeout_sec=0.02)
         return outcome
 
@@ -126,7 +125,7 @@ class Client:
         return self.wait(outputs, send)
 
     def status(self, text, make_frame=None):
-        """The next diagnostics that say `text`."""
+        """The next diagnostics that say `text`, in their message or as `key: value`."""
         self.received["/diagnostics"].clear()
         name = f"{self.namespace.rstrip('/')}/{self.name}"
 
@@ -136,7 +135,7 @@ class Client:
                     s
                     for report in self.received["/diagnostics"]
                     for s in report.status
-                    if s.name == name and text in s.message
+                    if s.name == name and text in " ".join([s.message, *(f"{v.key}: {v.value}" for v in s.values)])
                 ),
                 None,
             )
@@ -169,7 +168,7 @@ class Client:
 @contextmanager
 def connected(process, namespace, name, topics=None):
     client = Client(process, namespace, name)
-    for topic in client.topics if topics is None else topics:
+    for topic in client.pipeline.topics if topics is None else topics:
         client.listen(topic)
     try:
         yield client
@@ -184,30 +183,8 @@ def running(name, topics=None, **parameters):
         yield client
 
 
-def stereo_frame(left, right, camera=CAMERA, baseline=BASELINE, principal_shift=0):
-    def make(build):
-        return {
-            "left/camera_info": build.camera_info(camera),
-            "right/camera_info": build.camera_info(replace(camera, cx=camera.cx - principal_shift), -baseline),
-            "left/image_rect": build.image(left),
-            "right/image_rect": build.image(right),
-        }
-
-    return make
-
-
-def pano_frame(rgb):
-    return lambda build: {"image": build.image(rgb)}
-
-
-def altered(make_frame, topic, **fields):
-    def make(build):
-        messages = make_frame(build)
-        for name, value in fields.items():
-            setattr(messages[topic], name, value)
-        return messages
-
-    return make
+def reading(status, key):
+    return next(entry.value for entry in status.values if entry.key == key)
 
 
 def pixels(image):

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 import OpenEXR
 from rosbags.image import image_to_cvimage
+from scipy.spatial.transform import Rotation
 
 from depth_core.cameras import Equirectangular, Pinhole, pixel_rays
 from depth_core.decoding import decode
@@ -106,3 +107,31 @@ def write_walls(folder, shifts):
         )
         for name, content in files:
             write(folder / f"wall{shift}" / name, content)
+
+
+def drifted(view, offset, degrees):
+    """Moved down, and turned clockwise about its middle."""
+    height, width = view.shape[:2]
+    move = cv2.getRotationMatrix2D((width / 2 - 0.5, height / 2 - 0.5), -degrees, 1) + np.array(
+        [[0, 0, 0], [0, 0, offset]]
+    )
+    return cv2.warpAffine(view, move, (width, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+
+
+def tilted(panorama, roll, pitch, yaw=0, interpolation=cv2.INTER_LINEAR):
+    """As a camera turned by these degrees sees it, and that turn."""
+    camera, turn = Equirectangular(*panorama.shape[1::-1]), Rotation.from_euler("xyz", [roll, pitch, yaw], degrees=True)
+    column, row = camera.project(pixel_rays(camera) @ turn.as_matrix().astype(np.float32).T)
+    return cv2.remap(panorama, column, row.clip(0, camera.height - 1), interpolation, borderMode=cv2.BORDER_WRAP), turn
+
+
+def imu_message(build, turn, oriented=True):
+    """Of an IMU at rest."""
+    force = dict(zip("xyz", turn.inv().apply([0, 0, 9.81]).tolist(), strict=True))
+    quaternion = dict(zip("xyzw", turn.as_quat().tolist() if oriented else [0.0] * 4, strict=True))
+    return build.make(
+        "sensor_msgs/Imu",
+        header=build.header,
+        orientation=build.make("geometry_msgs/Quaternion", **quaternion),
+        linear_acceleration=build.make("geometry_msgs/Vector3", **force),
+    )

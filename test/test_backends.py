@@ -2,22 +2,25 @@ import subprocess
 import sys
 from dataclasses import replace
 
-import cv2
 import numpy as np
 import pytest
 import skimage.data
 import torch
 from safetensors.torch import save_file
 from scenes import demo_panorama
+from torch.utils._python_dispatch import TorchDispatchMode
 
-from depth_core.backends import TorchRunner
 from depth_core.checkpoints import read_checkpoint, write_checkpoint
 from depth_core.errors import InputError
+from depth_core.torch_backend import TorchRunner, channels_last
 from hsm_stereo_ros import StereoEstimator
-from hsm_stereo_ros.lite import LitePlan
+from hsm_stereo_ros.hsm import Hsm
+from hsm_stereo_ros.lite import HsmLite, LitePlan
 from hsm_stereo_ros.program import StereoVariant
 from pano_depth_ros import PanoEstimator
+from pano_depth_ros.lite import PanoLite
 from pano_depth_ros.program import PanoVariant
+from pano_depth_ros.resnet import PanoResNet50
 
 PAIR = [np.ascontiguousarray(view[200:290, 100:401]) for view in skimage.data.stereo_motorcycle()[:2]]
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
@@ -41,14 +44,35 @@ def test_half_precision_keeps_subpixels():
     assert half.dtype == np.float32 and 0 < np.median(np.abs(half - full)) < 0.02
 
 
-def test_a_panorama_is_shrunk_on_the_device_as_on_the_host():
-    run = TorchRunner(
-        PanoVariant((256, 512)).program(PanoEstimator(camera_height=1, device="cpu").engine.network),
-        torch.device("cpu"),
-        False,
+class HostWatch(TorchDispatchMode):
+    def __torch_dispatch__(self, operation, types, arguments=(), options=None):
+        flat = [item for part in arguments for item in (part if isinstance(part, list | tuple) else [part])]
+        assert not [item for item in flat if torch.is_tensor(item) and item.is_cpu and item.ndim], operation
+        return operation(*arguments, **options or {})
+
+
+@pytest.mark.parametrize("architecture", [HsmLite, Hsm, PanoLite, PanoResNet50])
+def test_a_program_stays_on_its_device_so_that_cuda_can_capture_it(architecture):
+    """The meta device has no values, so reading one fails, as it does while a graph is captured."""
+    network = channels_last(architecture().to("meta")).eval()
+    is_stereo = architecture in (HsmLite, Hsm)
+    variant = (
+        StereoVariant.covering(network, -9, 600, "fine", 0.5, (67, 67))
+        if is_stereo
+        else PanoVariant(network.input_size)
     )
-    rgb = demo_panorama()[0]
-    assert np.abs(run(rgb)[0] / run(cv2.resize(rgb, (512, 256), interpolation=cv2.INTER_AREA))[0] - 1).mean() < 0.005
+    inputs = [torch.zeros(shape, dtype=torch.uint8, device="meta") for shape in variant.example_shapes()]
+    with torch.no_grad(), HostWatch():
+        outputs = variant.program(network)(*inputs)
+    assert outputs[0].shape == ((67, 67) if is_stereo else (512, 1024)) and all(output.is_meta for output in outputs)
+
+
+def test_a_full_gpu_refuses_the_frame_and_suggests_a_mend():
+    def exhausted(*_):
+        raise torch.cuda.OutOfMemoryError
+
+    with pytest.raises(InputError, match="coarser level, a smaller scale"):
+        TorchRunner(exhausted, torch.device("cpu"), half=False)(*PAIR)
 
 
 @pytest.mark.parametrize("device", ["cuda:99", "tpu"])

@@ -40,7 +40,7 @@ def test_the_result_bag_has_the_nodes_topics_stamps_and_tf(tmp_path):
     bag = write_bag(tmp_path / "in", wall_messages([0, 1, 2, 5, 6], compressed=True), "sqlite3")
     before, figures = digest(bag), processed(bag)["sensors"]["stereo"]["as given"]
     topics = read_topics(tmp_path / "out/bag")
-    assert set(topics) == {"/tf_static"} | {f"/stereo/{topic}" for topic in StereoPipeline.topics}
+    assert set(topics) == {"/tf_static"} | {f"/stereo/{topic}" for topic in StereoPipeline.topics if topic != "scan"}
     assert [stamp_of(depth) for depth in topics["/stereo/depth/image"]] == [
         START + frame * PERIOD for frame in (0, 1, 2, 5, 6)
     ]

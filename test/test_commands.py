@@ -67,12 +67,6 @@ def test_help_lists_the_options(command, capsys):
     assert "--output" in capsys.readouterr().out
 
 
-def test_bench_has_a_row_for_each_model_and_peer(capsys):
-    main(["bench", "160x96:32", "--repeats", "1", "--paper"])
-    rows = re.findall(r"^  (.+?) +[\d.]+ +[\d.]+ +([\d.]+)$", capsys.readouterr().out, re.MULTILINE)
-    assert len(rows) == 7 and [share for name, share in rows if "SGBM" in name or "ResNet" in name] == ["1.00", "1.00"]
-
-
 def test_an_input_is_never_overwritten(folder):
     (folder / "left.png").rename("preview.png")
     with pytest.raises(SystemExit, match="would replace an input"):

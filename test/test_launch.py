@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 import yaml
-from harness import Process, connected, pano_frame, pixels, stereo_frame
+from field_cases import pano_frame, stereo_frame
+from harness import Process, connected, pixels
 from pytest import approx
-from scenes import DEMO_HEIGHT, ROOT, demo_panorama, wall_at
+from scenes import DEMO_HEIGHT, ROOT, demo_panorama, floor_below, wall_at
 
 
 def check_stereo(process, namespace):
@@ -40,6 +41,16 @@ def test_both_with_a_parameter_file_that_arguments_override(ros2_launch, tmp_pat
     with Process([*ros2_launch, "both.launch.py", *arguments]) as process:
         assert check_stereo(process, "/robot/stereo") == ("medium", True)
         check_pano(process, "/robot/pano", 0.9)
+
+
+def test_both_can_take_the_height_from_the_stereo_ground(ros2_launch):
+    with (
+        Process([*ros2_launch, "both.launch.py", "camera_height:=1", "height_above_stereo:=0.5"]) as process,
+        connected(process, "/stereo", "hsm_stereo_node", ["planes"]) as stereo,
+    ):
+        check_pano(process, "/pano", 1)
+        stereo.answer(stereo_frame(*floor_below(0.6)))
+        check_pano(process, "/pano", 1.1)
 
 
 def test_replay_plays_the_bundled_bag(ros2_launch):

@@ -1,13 +1,17 @@
 import numpy as np
 import pytest
-from harness import altered, cloud_of, pano_frame, pixels, running, start_node
+from field_cases import pano_frame
+from harness import cloud_of, pixels, reading, running, start_node
 from pytest import approx
-from scenes import DEMO_HEIGHT, demo_panorama
+from scenes import DEMO_HEIGHT, demo_panorama, imu_message, tilted
 
+from depth_core.cameras import UP
 from depth_core.metrics import distance_errors
 from depth_core.pictures import read_picture
 from depth_core.planes import PlaneKind
-from pano_depth_ros.geometry import NormalClass
+from depth_core.scan import scan_of
+from depth_core.settings import ScanSettings
+from pano_depth_ros.geometry import CAMERA, NormalClass
 
 RGB, TRUTH = demo_panorama()
 ROOM = pano_frame(RGB)
@@ -15,7 +19,7 @@ ROOM = pano_frame(RGB)
 
 @pytest.fixture(scope="module")
 def node(ros):
-    with running("pano_depth_node", camera_height=DEMO_HEIGHT) as client:
+    with running("pano_depth_node", camera_height=DEMO_HEIGHT, scan_frame="level") as client:
         yield client
 
 
@@ -68,12 +72,28 @@ def test_a_real_room_gives_its_true_metres(node, real_data):
     assert floor_of(outputs).plane.coef == approx([0, 0, 1, 1.435], abs=0.05)
 
 
-@pytest.mark.parametrize(
-    ("frame", "cause"), [(pano_frame(RGB[:400]), "not 2:1"), (altered(ROOM, "image", encoding="32FC7"), "is unknown")]
-)
-def test_a_bad_frame_is_refused_and_the_node_recovers(node, frame, cause):
-    assert node.status(cause, frame).level == b"\x02"
-    assert floor_of(node.answer(ROOM)).plane.coef[3] == approx(DEMO_HEIGHT, abs=0.04)
+def scan_error(outputs):
+    truth, scan = scan_of(CAMERA, TRUTH, np.eye(3), DEMO_HEIGHT, ScanSettings.checked()).ranges, outputs["scan"]
+    assert (scan.angle_min, len(scan.ranges), scan.header.frame_id) == (approx(-np.pi), 360, "level")
+    return np.median(np.nan_to_num(np.abs(np.minimum(scan.ranges, 5) / truth.clip(0, 5) - 1), nan=1))
+
+
+def test_the_scan_goes_all_round(node):
+    assert scan_error(node.answer(ROOM)) < 0.12
+
+
+def test_an_imu_levels_the_panorama_and_its_silence_is_reported(node):
+    picture, turn = tilted(RGB, 12, -16)
+
+    def frame(build):
+        return {"imu": imu_message(build, turn)} | pano_frame(picture)(build)
+
+    node.answer(frame)  # The IMU's first sample may come after its image.
+    outputs = node.answer(frame)
+    assert floor_of(outputs).plane.coef == approx([*turn.inv().apply(UP), DEMO_HEIGHT], abs=0.04)
+    assert scan_error(outputs) < 0.12
+    assert float(reading(node.status("running", frame), "tilt (degrees)")) == approx(19.9, abs=0.1)
+    assert node.status("no usable IMU sample", ROOM).level == b"\x01"
 
 
 def test_it_will_not_guess_the_cameras_height():

@@ -6,7 +6,7 @@ from scenes import demo_panorama, shifted_pair
 
 from depth_core.pictures import as_rgb, read_picture
 from hsm_stereo_ros.pair_check import pair_fault
-from pano_depth_ros.picture_check import picture_fault
+from pano_depth_ros.picture_check import picture_fault, tilt_fault
 
 
 def test_a_pair_is_faulted_only_on_evidence():
@@ -51,3 +51,6 @@ def test_only_the_faulty_real_pictures_are_refused(real_data):
     )
     panoramas = [*real_data.glob("pano/scored/*/rgb.jpg"), *real_data.glob("pano/no_ground_truth/*/*")]
     assert [path.parent.name for path in panoramas if picture_fault(rgb(path))] == ["dual_fisheye"]
+    assert {path for path in panoramas if tilt_fault(rgb(path), False)} - set(real_data.glob("pano/*/dual*/*")) == {
+        path for path in panoramas if "tilted" in path.parent.name + path.name
+    }

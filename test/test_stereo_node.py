@@ -1,12 +1,14 @@
+import sys
 import time
 
 import numpy as np
 import pytest
 import skimage.data
-from harness import STAMPS, altered, cloud_of, pixels, running, start_node, stereo_frame
+from field_cases import TWO_METRES, stereo_frame
+from harness import STAMPS, Process, cloud_of, pixels, reading, running, start_node
 from pytest import approx
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
-from scenes import BASELINE, CAMERA, INSIDE_BOX, WALL, box_before_wall, floor_below, shifted_pair, wall_at
+from scenes import BASELINE, CAMERA, INSIDE_BOX, WALL, box_before_wall, drifted, floor_below, shifted_pair, wall_at
 
 from depth_core.cameras import Pinhole
 from depth_core.messages import Builder, stamp_of
@@ -15,12 +17,10 @@ from depth_core.planes import PlaneKind
 from depth_core.ros.message_types import RosTypes
 from hsm_stereo_ros.settings import StereoNodeSettings
 
-TWO_METRES = stereo_frame(*wall_at(2))
-
 
 @pytest.fixture(scope="module")
 def node(ros):
-    with running("hsm_stereo_node") as client:
+    with running("hsm_stereo_node", scan_frame="level", mounting_height=0.5) as client:
         yield client
 
 
@@ -56,9 +56,9 @@ def test_a_box_on_the_left_has_no_points_behind_it(node):
 def test_the_floor_is_a_plane_at_the_cameras_height_and_its_marker_goes_with_it(node):
     frame = stereo_frame(*floor_below(0.5))
     first, second = ({p.kind: p for p in reversed(node.answer(frame)["planes"].planes)} for _ in range(2))
-    floor = first[PlaneKind.HORIZONTAL]
+    floor = first[PlaneKind.FLOOR]
     assert floor.plane.coef == approx([0, -1, 0, 0.5], abs=0.02)
-    assert second[PlaneKind.HORIZONTAL].id == floor.id
+    assert second[PlaneKind.FLOOR].id == floor.id
     node.answer(TWO_METRES)
     markers = [marker for array in node.received["plane_markers"] for marker in array.markers]
     assert floor.id in [marker.id for marker in markers if marker.action == marker.DELETE]
@@ -85,26 +85,43 @@ def test_a_real_road_is_a_plane_below_the_car(node, real_data):
     assert road.plane.coef[3] == approx(1.65, abs=0.15)  # KITTI's stated camera height
 
 
-@pytest.mark.parametrize(
-    ("frame", "cause"),
-    [
-        (stereo_frame(*wall_at(2), baseline=-0.1), "probably swapped"),
-        (stereo_frame(*wall_at(2)[::-1]), "are exchanged"),
-        (stereo_frame(wall_at(2)[0], np.roll(wall_at(2)[1], 13, 0)), "not rectified"),
-        (altered(TWO_METRES, "left/camera_info", p=[0.0] * 12), "not calibrated"),
-        (altered(TWO_METRES, "left/camera_info", width=960), "960×272"),
-        (altered(TWO_METRES, "left/image_rect", encoding="h264"), "'h264' is unknown"),
-        (altered(TWO_METRES, "right/image_rect", data=bytes(100)), "truncated"),
-        (stereo_frame(wall_at(2)[0], wall_at(2)[1][:200]), "480×200"),
-    ],
-)
-def test_a_bad_frame_is_refused_and_the_node_recovers(node, frame, cause):
-    node.status(cause, frame)
-    node.received["depth/image"].clear()
-    assert node.status(cause, frame).level == b"\x02"
-    assert not node.received["depth/image"]
-    assert wall_depth(node.answer(TWO_METRES)) == approx(2, abs=0.02)
-    assert cause in node.process.output and "Traceback" not in node.process.output
+def test_the_scan_has_the_box_on_the_left_and_no_floor(node):
+    scan = node.answer(stereo_frame(*box_before_wall()))["scan"]
+    ahead = dict(
+        zip(np.degrees(np.linspace(scan.angle_min, scan.angle_max, len(scan.ranges))).round(), scan.ranges, strict=True)
+    )
+    assert (ahead[9], ahead[-10]) == approx((1.01, 4.06), rel=0.03) and scan.header.frame_id == "level"
+    assert np.isposinf(node.answer(stereo_frame(*floor_below(0.5)))["scan"].ranges[5:-5]).all()
+    assert node.set("scan_frame", "").successful
+    assert node.status("no scan until scan_frame", TWO_METRES).level == b"\x01"
+    assert node.set("scan_frame", "level").successful
+
+
+def test_the_cloud_is_thinned_and_cut_live(node):
+    assert node.set("cloud_stride", 4).successful and node.set("cloud_max_range", 2.0).successful
+    cloud = cloud_of(node.answer(stereo_frame(*box_before_wall()))["points2"])
+    assert node.set("cloud_stride", 1).successful and node.set("cloud_max_range", 0.0).successful
+    assert cloud.shape == (68, 120) and np.nanquantile(cloud["z"], [0.02, 0.98]) == approx([1, 1], abs=0.02)
+
+
+def test_drift_is_reported_and_corrected(node):
+    left, right = shifted_pair(25, 500, 280)
+    frame = stereo_frame(left, drifted(right, 2, 0.2), Pinhole(500, 280, 500.0, 500.0, 250.0, 140.0))
+    status = node.status("recalibrate", frame)
+    assert status.level == b"\x01" and float(reading(status, "vertical offset (px)")) == approx(2, abs=0.3)
+    assert float(reading(status, "roll (degrees)")) == approx(0.2, abs=0.03)
+    assert np.mean(np.abs(pixels(node.answer(frame)["depth/image"])[WALL] - 2) < 0.02) > 0.98
+
+
+def test_a_deadline_picks_its_level_and_the_coarse_result_has_its_own_topics(ros):
+    with running("hsm_stereo_node", ["depth/image", "coarse/depth/image"], latency_budget=1e-4, scale=0.5) as node:
+        status = node.status("even coarse at scale 0.25 took", TWO_METRES)
+        assert status.level == b"\x01"
+        assert node.set("latency_budget", 30.0).successful
+        status = node.status("level: fine at scale 0.5", TWO_METRES)
+        assert reading(status, "variants compiled") == "5 of 5" and reading(status, "back end") == "openvino"
+        coarse, fine = (pixels(node.answer(TWO_METRES)[topic])[WALL] for topic in ("coarse/depth/image", "depth/image"))
+        assert np.nanmean(np.abs(fine - 2)) < np.nanmean(np.abs(coarse - 2)) < 0.15
 
 
 def test_parameters_are_described_checked_and_live(node):
@@ -132,10 +149,9 @@ def test_a_fast_camera_loses_old_frames_and_a_stopped_one_goes_stale(node):
     stamps = [stamp_of(message) for message in node.received["depth/image"]]
     assert stamps == sorted(stamps) and len(stamps) < 40
     status = node.status("no images on")
-    assert (
-        status.level == b"\x03"
-        and int(next(entry.value for entry in status.values if entry.key == "frames dropped")) > 0
-    )
+    assert status.level == b"\x03" and int(reading(status, "frames dropped")) > 0
+    smaller = stereo_frame(*shifted_pair(25, 333, 97), Pinhole(333, 97, 500.0, 500.0, 166.0, 48.0))
+    assert np.nanmedian(pixels(node.answer(smaller)["depth/image"])) == approx(2, abs=0.02)
 
 
 def test_skewed_stamps_are_reported_with_the_mend(node):
@@ -161,7 +177,7 @@ def test_latched_calibration_and_large_best_effort_images_work_but_only_when_wan
             return {topic: message for topic, message in frame(build).items() if topic in first}
 
         idle = node.status("nothing subscribes", images)
-        assert next(entry.value for entry in idle.values if entry.key == "frames published") == "0"
+        assert reading(idle, "frames published") == "0"
         node.listen("depth/image")
         assert np.nanmedian(pixels(node.answer(images)["depth/image"])) == approx(2, abs=0.03)
 
@@ -173,6 +189,7 @@ def test_latched_calibration_and_large_best_effort_images_work_but_only_when_wan
     ("parameters", "cause"),
     [
         ({"checkpoint": "/no/such.safetensors"}, "/no/such.safetensors does not exist"),
+        ({"device": "cuda:99"}, "cuda:99 is not available"),
         ({"max_disparty": 64}, "did you mean max_disparity"),
     ],
 )
@@ -180,3 +197,9 @@ def test_a_bad_set_up_fails_at_start(parameters, cause):
     with start_node("hsm_stereo_node", **parameters) as process:
         assert process.child.wait(120) == 1
         assert cause in process.output and "Traceback" not in process.output
+
+
+def test_a_missing_library_names_the_interpreter():
+    script = "import sys; sys.modules['torch'] = None; from hsm_stereo_ros.__main__ import main; main()"
+    with Process([sys.executable, "-c", script]) as process:
+        assert process.child.wait(120) == 1 and f"{sys.executable} cannot import torch" in process.output

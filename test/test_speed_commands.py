@@ -1,0 +1,85 @@
+"""That the commands which time and check the product work. What they measure is not tested."""
+
+import re
+import subprocess
+
+import numpy as np
+import onnx
+import onnxruntime
+import pytest
+from pytest import approx
+from scenes import DEMO_HEIGHT, WALL, demo_panorama, wall_at
+
+from depth_core.metrics import distance_errors
+from depth_core.pictures import shrunk
+from depth_tools.__main__ import main
+
+
+def bench_rows(*arguments):
+    printed = subprocess.check_output(["psdepth", "bench", "--repeats", "1", *arguments], text=True, timeout=400)
+    return [row[0].strip() for row in re.findall(r"^  (.+?)( +[\d.]+){4} +[1-9]\d+", printed, re.MULTILINE)]
+
+
+def test_bench_times_every_interface_beside_the_peer(ros):
+    assert bench_rows("160x96:32", "--levels", "coarse") == [
+        "OpenCV SGBM, 3-way",
+        "hsm-lite coarse",
+        "command",
+        "node",
+        "bag",
+    ]
+
+
+def test_bench_times_the_panorama_and_the_papers_network():
+    assert bench_rows("256x128", "--through", "python") == ["bare ResNet-50, PyTorch", "pano-lite, with planes"]
+    rows = bench_rows("160x96:32", "--levels", "coarse", "--paper", "--through", "python")
+    assert rows[2:] == ["hsm, plain PyTorch", "hsm"]
+
+
+def test_check_compares_a_device_with_plain_pytorch(capsys):
+    main(["check", "--device", "cpu", "--repeats", "1", "480x272:120", "1024x512"])
+    assert list(map(float, re.findall(r"([\d.]+)%", capsys.readouterr().out.partition("cloud")[2]))) == approx(
+        [100] * 2, abs=0.5
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["check", "--device", "cuda:99"], "not available"),
+        (["bench", "640x480"], "needs its range"),
+        (["bench", "99999x99999:64"], "above the limit"),
+        (["export", "1024x512", "-o", "."], "give `pano`"),
+    ],
+)
+def test_bad_arguments_are_named(arguments, cause):
+    with pytest.raises(SystemExit, match=cause):
+        main(arguments)
+
+
+def exported(folder, size, **inputs):
+    main(["export", size, "-o", str(folder)])
+    (path,) = folder.iterdir()
+    graph = onnx.load(path).graph
+    # TensorRT wants fixed shapes and no control flow, and takes 8-bit input only straight into a cast.
+    assert all(side.dim_value for end in (*graph.input, *graph.output) for side in end.type.tensor_type.shape.dim)
+    assert not {node.op_type for node in graph.node} & {"If", "Loop", "NonZero", "Shape", "SplitToSequence"}
+    assert {node.op_type for node in graph.node if set(node.input) & set(inputs)} == {"Cast"}
+    return onnxruntime.InferenceSession(path, providers=["CPUExecutionProvider"]).run(None, inputs)
+
+
+def test_the_exported_stereo_graph_gives_true_disparity(tmp_path):
+    left, right = wall_at(2)
+    disparity, confidence = exported(tmp_path, "480x272:40", left=left, right=right)
+    assert np.median(disparity[WALL]) == approx(25, abs=0.2) and confidence[WALL].mean() > 0.8
+
+
+def test_the_exported_panorama_graph_gives_range_in_camera_heights(tmp_path):
+    rgb, truth = demo_panorama()
+    assert distance_errors(DEMO_HEIGHT * exported(tmp_path, "pano", rgb=shrunk(rgb, (256, 512)))[0], truth).mre < 0.1
+
+
+def test_a_short_soak(ros):
+    printed = subprocess.check_output(["psdepth", "soak", "--minutes", "0.5"], text=True, timeout=500)
+    counts = re.findall(r"(\d+) of (\d+) frames answered, 0 wrong stamps", printed)
+    assert len(counts) == 2 and all(20 < int(answered) < int(sent) * 0.8 for answered, sent in counts)
