@@ -6,7 +6,6 @@ returns finished maps, so that all of the work is compiled, or stays on the GPU.
 
 import hashlib
 import inspect
-from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -24,7 +23,6 @@ from .torch_backend import CudaGraphRunner, TorchRunner, channels_last
 
 Runner = Callable[..., tuple[np.ndarray, ...]]
 Shapes = tuple[tuple[int, ...], ...]
-RECENT_PROGRAMS = 2
 
 
 class Variant(Protocol):
@@ -36,7 +34,7 @@ class Variant(Protocol):
 
 
 class Engine:
-    """One checkpoint on one device, with the compiled programs that were used last, or that a caller holds."""
+    """One checkpoint on one device, with the compiled programs that are in use."""
 
     def __init__(
         self,
@@ -55,19 +53,13 @@ class Engine:
         )
         self._weights_digest, self._threads = hashlib.sha256(path.read_bytes()).digest(), threads
         self._runners: WeakValueDictionary[tuple[Variant, Shapes], Runner] = WeakValueDictionary()
-        self._recent: deque[Runner] = deque(maxlen=RECENT_PROGRAMS)
-
-    def run(self, variant: Variant, *images: np.ndarray) -> tuple[np.ndarray, ...]:
-        runner = self.runner(variant, tuple(image.shape for image in images))
-        if runner in self._recent:
-            self._recent.remove(runner)
-        self._recent.append(runner)
-        return runner(*images)
+        self._last: Runner | None = None
 
     def runner(self, variant: Variant, shapes: Shapes) -> Runner:
-        """It stays compiled for as long as the caller keeps it."""
-        known = self._runners.get((variant, shapes))
-        return known or self._runners.setdefault((variant, shapes), self._compile(variant, shapes))
+        """It stays compiled for as long as the caller keeps it, and the last one for longer."""
+        self._last = runner = self._runners.get((variant, shapes)) or self._compile(variant, shapes)
+        self._runners[variant, shapes] = runner
+        return runner
 
     def _compile(self, variant: Variant, shapes: Shapes) -> Runner:
         program = variant.program(self.network).eval()

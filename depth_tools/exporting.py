@@ -4,13 +4,15 @@ import logging
 import warnings
 from argparse import Namespace
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import onnxruntime
 import torch
 
-from depth_core.backends import Engine, Variant
+from depth_core.backends import Variant
 from depth_core.errors import InputError
+from depth_core.estimator import Estimator
 from depth_core.files import atomic_path
 from hsm_stereo_ros.estimator import StereoEstimator
 from hsm_stereo_ros.settings import StereoSettings
@@ -30,13 +32,15 @@ LARGEST_DIFFERENCE = 0.01  # in the outputs' units, for 99% of their values
 
 def export(options: Namespace) -> None:
     plain = {"device": "cpu", "backend": "torch"}
+    estimator: Estimator[Any]
     variant: Variant
     if options.size == "pano":
-        engine = PanoEstimator(1, checkpoint=options.checkpoint, **plain).engine
-        workload, variant = Workload(*engine.network.input_size[::-1]), PanoVariant(engine.network.input_size)
+        estimator = PanoEstimator(1, checkpoint=options.checkpoint, **plain)
+        height, width = estimator.engine.network.input_size
+        workload, variant = Workload(width, height), PanoVariant((height, width))
     elif (workload := Workload.parsed(options.size)).search:
         estimator = StereoEstimator(**given_settings(options, StereoSettings), **workload.settings, **plain)
-        engine, variant = estimator.engine, estimator.variant((workload.height, workload.width))
+        variant = estimator.variant((workload.height, workload.width))
     else:
         raise InputError("give `pano`, whose size is its network's, or a pair and its range, as in 1280x384:192")
     pictures, (inputs, outputs) = workload.pictures(), NAMES[workload.sensor]
@@ -47,7 +51,7 @@ def export(options: Namespace) -> None:
         with warnings.catch_warnings(), torch.no_grad():
             warnings.simplefilter("ignore")
             torch.onnx.export(
-                variant.program(engine.network).eval(),
+                variant.program(estimator.engine.network).eval(),
                 tuple(map(torch.from_numpy, pictures)),
                 scratch,
                 input_names=inputs,
@@ -59,7 +63,9 @@ def export(options: Namespace) -> None:
             )
         onnxruntime.disable_telemetry_events()
         session = onnxruntime.InferenceSession(scratch, providers=["CPUExecutionProvider"])
-        difference = _difference(session.run(None, dict(zip(inputs, pictures, strict=True))), engine, variant, pictures)
+        difference = _difference(
+            session.run(None, dict(zip(inputs, pictures, strict=True))), estimator.run(variant, *pictures)
+        )
         if not difference <= LARGEST_DIFFERENCE:
             raise InputError(
                 f"under ONNX Runtime the graph differs from PyTorch by {difference:.2g}: please report this"
@@ -69,9 +75,7 @@ def export(options: Namespace) -> None:
     )
 
 
-def _difference(
-    exported: Sequence[np.ndarray], engine: Engine, variant: Variant, pictures: Sequence[np.ndarray]
-) -> float:
-    pairs = zip(exported, engine.run(variant, *pictures), strict=True)
+def _difference(exported: Sequence[np.ndarray], expected: Sequence[np.ndarray]) -> float:
+    pairs = zip(exported, expected, strict=True)
     gaps = (np.abs(np.subtract(a, b, out=np.zeros(a.shape), where=a != b, dtype=float)) for a, b in pairs)
     return float(np.max([np.quantile(gap, 0.99, method="higher") for gap in gaps]))

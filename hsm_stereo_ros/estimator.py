@@ -49,7 +49,7 @@ class StereoEstimator(Estimator[StereoSettings]):
         """The views are H×W×3 RGB or H×W grey."""
         left, right = as_pair(left, right)
         least, greatest = self._limits(left.shape[1])
-        disparity, confidence = self.engine.run(self.variant(left.shape), left, right)
+        disparity, confidence = self.run(self.variant(left.shape), left, right)
         if is_blank(left) or is_blank(right):
             confidence[:] = 0
 

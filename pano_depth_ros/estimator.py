@@ -90,7 +90,7 @@ class PanoEstimator(Estimator[PanoSettings]):
 
     def _upright(self, rgb: np.ndarray, hidden: np.ndarray) -> PanoResult:
         network = self.engine.network
-        ratio, confidence, normal_class, centres, offsets = self.engine.run(PanoVariant(network.input_size), rgb)
+        ratio, confidence, normal_class, centres, offsets = self.run(PanoVariant(network.input_size), rgb)
         confidence[hidden | is_blank(rgb)] = 0
         distance = ratio * np.float32(self.settings.camera_height if network.normalised else 1)
         return self._result(distance, confidence, normal_class, rgb, partial(_fitted_planes, centres, offsets))

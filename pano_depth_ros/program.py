@@ -45,7 +45,9 @@ class PanoProgram(nn.Module):
         distance = enlarged(heads.log_range, fine).exp().masked_fill(sky > 0.5, torch.inf)
         horizontal, vertical, other = enlarged(heads.normal_class, coarse)[0].unbind()
         is_other = (other > torch.maximum(horizontal, vertical)) | (sky[0, 0] > 0.5)
-        normal_class = torch.where(is_other, 2, (vertical > horizontal).int()).to(torch.uint8)
+        normal_class = torch.where(is_other, 2, (vertical > horizontal).float()).to(
+            torch.uint8
+        )  # TensorRT casts only floats
         plane = F.interpolate(
             torch.cat([heads.centres, heads.offsets], 1), (HEAD_CAMERA.height, HEAD_CAMERA.width), mode="bilinear"
         )[0]

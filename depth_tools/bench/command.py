@@ -41,6 +41,20 @@ def bench(options: Namespace) -> None:
                 is_peer = case.peer or case.settings.get("backend") == "torch"
                 for interface in () if is_peer else through:
                     print(_row(f"  {interface}", timers[interface](case, options.repeats), calls[0], call), flush=True)
+    firsts = {workload.sensor: workload for workload in reversed(workloads)}
+    if "node" in through and len(firsts) > 1:
+        _print_sharing(
+            [Case(str(load), load, {"device": options.device, **load.settings}) for load in firsts.values()],
+            options.repeats,
+        )
+
+
+def _print_sharing(cases: list[Case], repeats: int) -> None:
+    from .nodes import shared_throughput  # It needs ROS.
+
+    print("\nBoth nodes at once, as a share of the rate that each has alone")
+    for case, share in zip(cases, shared_throughput(cases, repeats), strict=True):
+        print(f"  {case.name:30}{share:10.2f}")
 
 
 def _time_node(case: Case, repeats: int) -> Timing:
