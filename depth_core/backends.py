@@ -67,10 +67,10 @@ class Engine:
             return TorchRunner(program, self.device, half=False)
         if self.device.type == "cuda":
             return CudaGraphRunner(program, self.device, shapes)
-        from .openvino_backend import OpenVinoRunner, converted  # slow to import, and of no use on a GPU
+        from .openvino_backend import OpenVinoRunner  # slow to import, and of no use on a GPU
 
         name = hashlib.sha256(self._weights_digest + repr(variant).encode() + _source_of(program)).hexdigest()[:24]
-        return OpenVinoRunner(converted(name, program, variant.example_shapes()), shapes, self._threads)
+        return OpenVinoRunner(name, program, variant.example_shapes(), shapes, self._threads)
 
 
 def _source_of(program: nn.Module) -> bytes:

@@ -56,6 +56,9 @@ class Recipe(Settings):
         (), description=f"Augmentations to leave out: {', '.join(get_args(Augmentation))}."
     )
     phases: tuple[Phase, ...] = Field(min_length=1, description="Run one after another.")
+    caution: float = Field(
+        0, ge=0, description="For `pano-lite`: how much more a range that is too far costs than one that is too near."
+    )
     optimiser: Literal["muon", "adam", "sgd"] = Field("muon", description="`sgd` has a momentum of 0.9.")
     learning_rate: Positive = Field(description="Held after the warm-up, until the decay.")
     warmup_steps: int = Field(100, ge=0, description="Steps over which the learning rate rises.")

@@ -14,7 +14,7 @@ from .stereo_augmentation import augmented
 from .stereo_task import StereoTask, stacked, views_of
 from .trainer import Batch
 
-STAGE_WEIGHTS = {"coarse": 0.5, "medium": 0.7, "fine": 1.0}
+STAGE_WEIGHTS = {"coarse": 0.5, "medium": 0.5, "again": 0.7, "fine": 1.0}
 WIDEST_TRAINING_SEARCH = 160
 
 
@@ -40,11 +40,11 @@ class StereoLiteTask(StereoTask):
             error = (estimate.disparity - target).abs()
             losses[name] = weight * masked_mean(torch.log1p(error * stride) + 0.03 * error * stride, reachable)
             losses["choice"] = losses["choice"] + (0.6 if name == "coarse" else 0.1) * _choice_loss(
-                estimate, target / 2, reachable
+                estimate, truth, known & (truth <= search - SEARCH_STRIDE / 2)
             )
             right = F.avg_pool2d((error.detach() < 1).float(), 2)
             doubt = F.binary_cross_entropy_with_logits(estimate.certainty, right, reduction="none")
-            losses["certainty"] = losses["certainty"] + 0.2 * masked_mean(doubt, seen[..., ::2, ::2])
+            losses["certainty"] = losses["certainty"] + 0.3 * masked_mean(doubt, seen[..., ::2, ::2])
         return losses
 
 
@@ -57,13 +57,13 @@ def _reduced(truth: Tensor, stride: int) -> Tensor:
     return torch.where((first - second).abs() < 1, (first + second) / 2, second)
 
 
-def _choice_loss(estimate: Estimate, target: Tensor, mask: Tensor) -> Tensor:
-    """Cross-entropy against the candidates that bracket the truth, at two pixels of each cell."""
-    votes = sum(
-        (1 - (estimate.candidates.detach() - target[..., corner::2, corner::2]).abs()).clamp(min=0)
-        * mask[..., corner::2, corner::2]
-        for corner in (0, 1)
-    )
-    assert isinstance(votes, Tensor)
+def _choice_loss(estimate: Estimate, truth: Tensor, mask: Tensor) -> Tensor:
+    """Cross-entropy against the candidates that bracket the truth, at a diagonal of pixels across each cell."""
+    cell = truth.shape[3] // estimate.scores.shape[3]
+    across = range(cell // 8, cell, max(cell // 4, 1))
+    votes = torch.zeros_like(estimate.scores)
+    for offset in across:
+        pixels = (..., slice(offset, None, cell), slice(offset, None, cell))
+        votes = votes + (1 - (estimate.candidates.detach() - truth[pixels] / cell).abs()).clamp(min=0) * mask[pixels]
     shares = votes / votes.sum(1, keepdim=True).clamp(min=1)
     return -(shares * estimate.scores.log_softmax(1)).sum(1).mean()

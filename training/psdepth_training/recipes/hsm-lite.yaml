@@ -1,10 +1,11 @@
 # The shipped stereo weights.
 architecture: hsm-lite
 data:
-  - {kind: rendered, path: rendered/stereo, scenes: 360}
+  - {kind: rendered, path: rendered/stereo, scenes: 360, weight: 0.55}
+  - {kind: rendered, path: rendered/stereo, scenes: 190, weight: 0.45, busy: true}
 learning_rate: 0.004
-decay_steps: 4500
+decay_steps: 7400
 phases:
-  - {steps: 5000, batch: 4, crop: [128, 320]}
-  - {steps: 3000, batch: 4, crop: [160, 448]}
-  - {steps: 800, batch: 3, crop: [224, 512], freeze_norm: true}
+  - {steps: 3500, batch: 4, crop: [128, 320]}
+  - {steps: 6000, batch: 3, crop: [192, 384]}
+  - {steps: 1400, batch: 2, crop: [256, 576], freeze_norm: true}
