@@ -19,7 +19,8 @@ from depth_core.errors import InputError
 from depth_core.files import atomic_path
 from depth_core.layers import imagenet_normalised
 from pano_depth_ros.backbone import COLUMNS, Backbone
-from pano_depth_ros.heads import HEAD_STRIDE, Heads
+from pano_depth_ros.geometry import NormalClass
+from pano_depth_ros.heads import HEAD_STRIDE
 from pano_depth_ros.lite import INPUT_SIZE
 
 from .datasets.items import PanoItem
@@ -36,6 +37,7 @@ from .trainer import Batch
 CALIBRATION_PANORAMAS = 24
 FARTHEST = 60.0  # camera heights
 FEATURE_DROPOUT = 0.1
+TOLERANCES = (0.02, 0.05, 0.1)
 
 
 class PanoLiteTask:
@@ -43,9 +45,14 @@ class PanoLiteTask:
     stored_type = torch.float16
 
     def __init__(
-        self, mixture: Mixture[PanoItem], without: Collection[Augmentation], backbone: Backbone, cache: Path
+        self,
+        mixture: Mixture[PanoItem],
+        without: Collection[Augmentation],
+        backbone: Backbone,
+        cache: Path,
+        caution: float = 0,
     ) -> None:
-        self.without = without
+        self.without, self.caution = without, caution
         identity = hashlib.sha256(
             backbone.get_buffer("blocks.0.qkv.planes").cpu().numpy().tobytes() + repr(sorted(without)).encode()
         )
@@ -71,16 +78,15 @@ class PanoLiteTask:
         return batch | {"features": features, "rgb": batch["rgb"].permute(0, 2, 3, 1).contiguous()}
 
     def losses(self, network: nn.Module, batch: Batch) -> dict[str, Tensor]:
-        heads: Heads = network(batch["rgb"], batch["features"])
+        heads, guesses = network(batch["rgb"], batch["features"])
         log_range = batch["log_range"].float()
         known, truth = log_range.isfinite(), log_range.nan_to_num(0, 0, 0).clamp(max=np.log(FARTHEST))
         error, solid, sky = heads.log_range - truth, known[ON_HEADS], log_range[ON_HEADS].isposinf()
-        close = F.avg_pool2d((error.detach().abs() < 0.1).float(), HEAD_STRIDE)
         return {
-            "range": 4 * masked_mean(error.abs(), known),
+            "range": 4 * masked_mean(error.abs() + self.caution * _overshoot(error), known),
             "shape": 3 * (_slope_loss(error, known, 2) + _slope_loss(error, known, 8)),
-            "certainty": 0.1
-            * masked_mean(F.binary_cross_entropy_with_logits(heads.certainty, close, reduction="none"), solid),
+            "guesses": 0.5 * _guess_loss(guesses, truth, batch["normal_class"][:, None], solid),
+            "certainty": 0.2 * masked_mean(_doubt(heads.certainty, error.detach()), solid),
             "sky": 0.5
             * masked_mean(F.binary_cross_entropy_with_logits(heads.sky, sky.float(), reduction="none"), solid | sky),
             "class": 0.3 * class_loss(heads, batch, known),
@@ -144,6 +150,33 @@ def _usable(items: Iterable[PanoItem]) -> Iterator[tuple[PanoItem, PanoSample]]:
 
 def _as_input(rgb: Tensor) -> Tensor:
     return imagenet_normalised(rgb.permute(0, 3, 1, 2).float())
+
+
+def _overshoot(error: Tensor) -> Tensor:
+    """Small errors go free, so that what is plain to see stays unbiased and only doubt leans nearer."""
+    return (error - TOLERANCES[1]).relu()
+
+
+def _doubt(certainty: Tensor, error: Tensor) -> Tensor:
+    """One logit has to foretell several tolerances, so that it also ranks the pixels that are nearly all right."""
+    losses = [
+        F.binary_cross_entropy_with_logits(
+            certainty + 1.7 * np.log(tolerance / TOLERANCES[-1]),
+            F.avg_pool2d((error.abs() < tolerance).float(), HEAD_STRIDE),
+            reduction="none",
+        )
+        for tolerance in TOLERANCES
+    ]
+    return torch.stack(losses).mean(0)
+
+
+def _guess_loss(guesses: Tensor, truth: Tensor, normal_class: Tensor, solid: Tensor) -> Tensor:
+    """Each guess learns on the surfaces that it is made for, even while the blend ignores it."""
+    error = torch.log1p(10 * (guesses - F.avg_pool2d(truth, HEAD_STRIDE)).abs()) / 5
+    level, upright = (solid & (normal_class == kind) for kind in (NormalClass.HORIZONTAL, NormalClass.VERTICAL))
+    upper = slice(error.shape[2] // 2)
+    ceilings = masked_mean(error[:, 1:3, upper].sum(1, keepdim=True), level[:, :, upper])
+    return ceilings + masked_mean(error[:, 3:].sum(1, keepdim=True), upright)
 
 
 def _slope_loss(error: Tensor, known: Tensor, step: int) -> Tensor:

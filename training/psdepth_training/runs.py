@@ -93,4 +93,4 @@ def _task(recipe: Recipe, network: Any, mixture: Mixture[Any], cache: Path, devi
         raise InputError("pano-lite's backbone is frozen, and cannot start from random weights")
     if recipe.start_from == "published":
         network.backbone = quantised_backbone(mixture, cache)
-    return PanoLiteTask(mixture, recipe.without, network.backbone.to(device), cache)
+    return PanoLiteTask(mixture, recipe.without, network.backbone.to(device), cache, recipe.caution)

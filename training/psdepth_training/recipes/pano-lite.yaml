@@ -1,12 +1,15 @@
-# The shipped panorama weights.
+# The shipped panorama weights. It follows `psdepth train pano-lite-first -o first`.
 architecture: pano-lite
+start_from: first/weights.safetensors
+seed: 1
 data:
-  - {kind: rendered, path: rendered/pano, scenes: 900}
+  - {kind: rendered, path: rendered/pano, scenes: 900, weight: 0.7}
+  - {kind: rendered, path: rendered/pano, scenes: 450, weight: 0.3, busy: true}
 without: [flip]
-learning_rate: 0.003
+caution: 1.5
+learning_rate: 0.0007
 weight_decay: 0.1
-warmup_steps: 50
-decay_steps: 1800
+warmup_steps: 20
 save_every: 100
 phases:
-  - {steps: 2600, batch: 8}
+  - {steps: 520, batch: 8}
