@@ -1,6 +1,6 @@
 """hsm-lite's features, and the order of its stages.
 
-A wide range or a large picture halves the pair before the search, and the last refiner runs twice
+A wide range or a large picture halves the pair before the search, and the last refiner runs once
 more for each halving, so cost follows the pixel count.
 """
 
@@ -86,14 +86,13 @@ class HsmLite(nn.Module):
             first = self.refine_quarter(descriptors, context, *_start_from(found), rival)
             estimates.append(first)
         if octaves > 1:
-            estimates.append(self.refine_again(descriptors, first.hidden, *_go_on_from(first), rival))
+            start = first.chosen.detach(), first.certainty.detach().sigmoid()
+            estimates.append(self.refine_again(descriptors, first.hidden, *start, rival))
         for octave in range(1, octaves):
             if octave > 1:
                 (half,) = self._both(lambda view: [self.stem(view)], pairs.pop())
             descriptors, context = self.describe_half(half), self.from_half(half.left)
             estimates.append(self.refine_half(descriptors, context, *_start_from(estimates[-1])))
-            if octave > 1:  # This far from the search, one pass does not make up the detail.
-                estimates.append(self.refine_half(descriptors, context, *_go_on_from(estimates[-1])))
         return estimates
 
     def plan(self, span: int, level: Level, size: tuple[int, int]) -> LitePlan:
@@ -127,7 +126,3 @@ class HsmLite(nn.Module):
 
 def _start_from(coarser: Estimate) -> tuple[Tensor, Tensor]:
     return coarser.disparity.detach(), doubled(coarser.certainty.detach().sigmoid())
-
-
-def _go_on_from(same_size: Estimate) -> tuple[Tensor, Tensor]:
-    return same_size.chosen.detach(), same_size.certainty.detach().sigmoid()
