@@ -122,7 +122,7 @@ def test_a_full_disk_leaves_a_valid_bag(tmp_path, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: usage._replace(free=next(free, 10**6)))
     with pytest.raises(SystemExit, match="disk is full"):
         processed(bag)
-    assert len(read_topics(tmp_path / "out/bag")["/stereo/points2"]) == 3
+    assert len(read_topics(tmp_path / "out/bag")["/stereo/points2"]) == 4
 
 
 def test_ctrl_c_leaves_a_valid_bag_and_memory_stays_flat(tmp_path):
