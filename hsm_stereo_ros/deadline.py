@@ -72,6 +72,9 @@ class Ladder:
         self._prepare(self.pace.rungs[-1])
         threading.Thread(target=self._prepare_the_rest, name="compiling", daemon=True).start()
 
+    def suits(self, estimator: StereoEstimator, shape: tuple[int, ...]) -> bool:
+        return shape == self._pair[0].shape and estimator.variant(shape) == self._estimator.variant(shape)
+
     def _prepare_the_rest(self) -> None:
         for rung in self.pace.rungs[-2::-1]:
             if self.abandoned:

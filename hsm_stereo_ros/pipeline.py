@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Collection, Hashable
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -54,7 +54,7 @@ class StereoPipeline(Pipeline[StereoNodeSettings, DecodedPair, StereoFrame]):
         self.engine = self._estimator.engine
         self._drifts: dict[StereoRig, DriftTracker] = {}  # of the present rig only
         self._drift_stamp = 0
-        self._ladders: dict[Hashable, Ladder] = {}  # likewise
+        self._ladder: Ladder | None = None
         self._turn = threading.Lock()
 
     def decode(self, *inputs: Message) -> DecodedPair:
@@ -114,20 +114,17 @@ class StereoPipeline(Pipeline[StereoNodeSettings, DecodedPair, StereoFrame]):
     def _rung_for(self, pair: DecodedPair) -> Rung:
         settings = self.settings
         estimator = reaching_infinity(self._estimator.using(settings), pair.rig)
-        key = (estimator.variant(pair.left.shape), pair.left.shape) if settings.latency_budget else None
-        for outdated in self._ladders.keys() - {key}:
-            self._ladders.pop(outdated).abandoned = True
-        if key is None:
+        if self._ladder and not (settings.latency_budget and self._ladder.suits(estimator, pair.left.shape)):
+            self._ladder.abandoned, self._ladder = True, None
+        if not settings.latency_budget:
             return Rung(settings.level, settings.scale)
-        if key not in self._ladders:
-            self._ladders[key] = Ladder(estimator, pair.left, pair.right, self._turn)
-        return self._ladders[key].pace.choose(settings.latency_budget)
+        self._ladder = self._ladder or Ladder(estimator, pair.left, pair.right, self._turn)
+        return self._ladder.pace.choose(settings.latency_budget)
 
     def _review_pace(self, frame: StereoFrame, latency: float) -> None:
-        warning, budget = "", self.settings.latency_budget
-        for pace in [ladder.pace for ladder in list(self._ladders.values())]:
-            if frame.rung is None or frame.rung not in pace.costs:
-                continue
+        warning, budget, ladder = "", self.settings.latency_budget, self._ladder
+        if ladder and frame.rung and frame.rung in ladder.pace.costs:
+            pace = ladder.pace
             pace.observe(frame.rung, frame.seconds, latency)
             self.readings["variants compiled"] = f"{len(pace.costs)} of {len(pace.rungs)}"
             if latency > budget and frame.rung == pace.rungs[-1]:
