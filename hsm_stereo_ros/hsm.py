@@ -1,6 +1,6 @@
 """hsm: the network of "Hierarchical Deep Stereo Matching on High-Resolution Images" (Yang et al., CVPR 2019)."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -124,6 +124,15 @@ def soft_argmin(scores: Tensor, bin_pixels: int) -> Tensor:
     return (scores.softmax(1) * shifts).sum(1, keepdim=True)
 
 
+def interpolated_rows(maps: Tensor, factor: int) -> Iterator[Tensor]:
+    """Of `maps` enlarged linearly to `factor` times the rows: rows 0, `factor`, ..., then rows 1, `factor` + 1, ..."""
+    padded = F.pad(maps, (0, 0, 1, 1), mode="replicate")
+    above, below = padded[..., :-2, :], padded[..., 2:, :]
+    for phase in range(factor):
+        offset = (phase + 0.5) / factor - 0.5
+        yield maps + abs(offset) * ((below if offset > 0 else above) - maps)
+
+
 @dataclass(frozen=True)
 class HsmPlan:
     search: int
@@ -168,11 +177,14 @@ class Hsm(nn.Module):
         above, beside = ((SIZE_STEP - side % SIZE_STEP) % SIZE_STEP for side in (height, width))
         left, right = (F.pad(imagenet_normalised(view), (0, beside, above, 0)) for view in (left, right))
         index, volume = plan.decoders - 1, self._volumes(left, right, plan)[-1]
-        scores = self._scores(index, volume, (plan.search // BIN_PIXELS[index], height + above, width + beside))[
-            ..., above:, :width
-        ]
-        entropy = -(scores.softmax(1) * scores.log_softmax(1)).sum(1, keepdim=True)
-        return soft_argmin(scores, BIN_PIXELS[index]), (-np.log(2) * entropy).exp()
+        scores = self._scores(index, volume, (plan.search // BIN_PIXELS[index], volume.shape[3], width + beside))
+        answers = []
+        # All the full-size scores at once would take gigabytes.
+        for rows in interpolated_rows(scores, SIZE_STEP >> index):
+            entropy = -(rows.softmax(1) * rows.log_softmax(1)).sum(1, keepdim=True)
+            answers.append(torch.cat([soft_argmin(rows, BIN_PIXELS[index]), (-np.log(2) * entropy).exp()], 1))
+        maps = torch.stack(answers, 3).flatten(2, 3)[..., above:, :width]
+        return maps[:, :1], maps[:, 1:]
 
     def _volumes(self, left: Tensor, right: Tensor, plan: HsmPlan) -> list[Tensor]:
         volumes: list[Tensor] = []
