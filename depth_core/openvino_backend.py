@@ -19,6 +19,8 @@ from .files import atomic_path, cache_folder
 # Importing OpenVINO reports to a web analytics service, unless this package fails to import.
 sys.modules.setdefault("openvino_telemetry", None)  # type: ignore[arg-type]
 import openvino as ov  # noqa: E402
+from openvino.frontend import FrontEndManager  # noqa: E402
+from openvino.frontend.pytorch.ts_decoder import TorchScriptPythonDecoder  # noqa: E402
 
 
 @cache
@@ -73,8 +75,19 @@ def _converted(name: str, program: torch.nn.Module, example_shapes: Shapes) -> o
 
 
 def _trace(program: torch.nn.Module, example_shapes: Shapes) -> ov.Model:
+    """`ov.convert_model` would take twice as long, on optimisations that compiling repeats."""
     examples = tuple(torch.zeros(shape, dtype=torch.uint8) for shape in example_shapes)
+    program.requires_grad_(False)
     with warnings.catch_warnings(), torch.no_grad():
         warnings.simplefilter("ignore")
-        traced = torch.jit.trace(program, examples, check_trace=False)
-        return ov.convert_model(traced, example_input=examples, share_weights=False)
+        # As a function, its weights become constants, and no module has to be scripted.
+        traced = torch.jit.trace(lambda *images: program(*images), examples, check_trace=False)
+        torch._C._jit_pass_constant_pooling(traced.graph)  # type: ignore[attr-defined]
+        torch._C._jit_pass_cse(traced.graph)
+        decoder = TorchScriptPythonDecoder(traced, example_input=examples, shared_memory=False)
+    frontend = FrontEndManager().load_by_framework("pytorch")
+    graph = frontend.load(decoder)
+    for image, shape in zip(graph.get_inputs(), example_shapes, strict=True):
+        graph.set_element_type(image, ov.Type.u8)
+        graph.set_partial_shape(image, ov.PartialShape([-1] * len(shape)))
+    return frontend.convert(graph)
