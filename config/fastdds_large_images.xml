@@ -1,7 +1,8 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!--
   Fast DDS's default shared memory holds 0.5 MB, so larger best-effort images are lost between processes.
-  This gives each process 256 MB of /dev/shm. The sender's setting is the one that counts, so start the
+  This gives each process 160 MB of /dev/shm, which holds every output of a 5-megapixel frame.
+  The sender's setting is the one that counts, so start the
   camera driver, too, with FASTRTPS_DEFAULT_PROFILES_FILE naming this file.
 -->
 <profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
@@ -9,7 +10,7 @@
     <transport_descriptor>
       <transport_id>shared_memory</transport_id>
       <type>SHM</type>
-      <segment_size>268435456</segment_size>
+      <segment_size>167772160</segment_size>
       <port_queue_capacity>8192</port_queue_capacity>
     </transport_descriptor>
     <transport_descriptor>

@@ -7,7 +7,7 @@
     <transport_descriptor>
       <transport_id>shared_memory</transport_id>
       <type>SHM</type>
-      <segment_size>268435456</segment_size>
+      <segment_size>167772160</segment_size>
       <port_queue_capacity>8192</port_queue_capacity>
     </transport_descriptor>
     <transport_descriptor>

@@ -65,8 +65,11 @@ class Conveyor:
                 frame = self._pipeline.estimate(decoded)
         finally:
             self._decoder.rest(0)
-        self._inference_time = time.monotonic() - began
-        self._hand(self._publisher, self._publish, frame, image, arrived)
+        is_first, self._inference_time = not self._inference_time, time.monotonic() - began
+        if is_first:  # Its buffers are all new, and it would take twice as long beside the next inference.
+            self._publish(frame, image, arrived)
+        else:
+            self._hand(self._publisher, self._publish, frame, image, arrived)
 
     def _publish(self, frame: Frame, image: Message, arrived: float) -> None:
         self._send(self._pipeline.messages(frame, image, self._outlet.wanted()))

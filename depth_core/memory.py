@@ -3,6 +3,7 @@
 import ctypes
 import gc
 import mmap
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -19,6 +20,19 @@ def keep_freed_memory() -> None:
     heap = ctypes.c_void_p(libc.valloc(RESERVED))
     libc.madvise(heap, RESERVED, mmap.MADV_HUGEPAGE)
     libc.free(heap)
+
+
+def map_ahead(size: int) -> None:
+    """Have an idle core touch and free so many bytes, so that what takes them next does not wait for the kernel."""
+    libc = ctypes.CDLL(None)
+    libc.malloc.restype = ctypes.c_void_p
+
+    def touch() -> None:
+        if block := libc.malloc(ctypes.c_size_t(size)):
+            ctypes.memset(block, 0, size)
+            libc.free(ctypes.c_void_p(block))
+
+    threading.Thread(target=touch, name="mapping", daemon=True).start()
 
 
 @contextmanager

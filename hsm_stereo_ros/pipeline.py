@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from depth_core.decoding import Passthrough, decode
+from depth_core.memory import map_ahead
 from depth_core.messages import Builder, Message, MessageTypes, stamp_of
 from depth_core.pipeline import SHARED_TOPICS, Makers, Messages, Pipeline, Topic, made
 from depth_core.planes import Planes
@@ -23,6 +24,7 @@ from .settings import StereoNodeSettings, StereoSettings
 DISPARITY_STEP = 1 / 16
 DRIFT_PERIOD = 1_000_000_000  # nanoseconds between measurements, once the first few agree
 EARLY = "coarse/"
+HEAP_PER_PIXEL = 90  # bytes, at least, for inference and messages
 
 
 class DecodedPair(NamedTuple):
@@ -52,8 +54,9 @@ class StereoPipeline(Pipeline[StereoNodeSettings, DecodedPair, StereoFrame]):
         super().__init__(settings, make, passthrough)
         self._estimator = StereoEstimator(**settings.only(StereoSettings))
         self.engine = self._estimator.engine
-        self._drifts: dict[StereoRig, DriftTracker] = {}  # of the present rig only
-        self._drift_stamp = 0
+        self._rig: StereoRig | None = None
+        self._drift, self._drift_stamp = DriftTracker(), 0
+        self._most_pixels = 0
         self._ladder: Ladder | None = None
         self._turn = threading.Lock()
 
@@ -61,8 +64,12 @@ class StereoPipeline(Pipeline[StereoNodeSettings, DecodedPair, StereoFrame]):
         """From the left and right images, and then their CameraInfos."""
         left, right = as_pair(*(decode(image, self.passthrough) for image in inputs[:2]))
         rig = StereoRig.from_camera_infos(inputs[2:], left)
-        self._drifts = {rig: self._drifts.get(rig) or DriftTracker()}
-        drift = self._drifts[rig].drift
+        if rig != self._rig:
+            self._rig, self._drift = rig, DriftTracker()
+        if (growth := left[..., 0].size - self._most_pixels) > 0:
+            self._most_pixels += growth
+            map_ahead(HEAP_PER_PIXEL * growth)  # Compiling takes only one core.
+        drift = self._drift.drift
         if drift and self.settings.correct_drift and drift.is_worth_correcting(rig.camera.width):
             return DecodedPair(left, drift.undone(right), rig, drift)
         return DecodedPair(left, right, rig, NO_DRIFT)
@@ -90,8 +97,8 @@ class StereoPipeline(Pipeline[StereoNodeSettings, DecodedPair, StereoFrame]):
 
     def review(self, frame: StereoFrame, image: Message, latency: float) -> None:
         self._review_pace(frame, latency)
-        tracker, stamp = self._drifts.get(frame.rig), stamp_of(image)
-        if tracker is None or (tracker.is_settled and 0 <= stamp - self._drift_stamp < DRIFT_PERIOD):
+        tracker, stamp = self._drift, stamp_of(image)
+        if frame.rig != self._rig or (tracker.is_settled and 0 <= stamp - self._drift_stamp < DRIFT_PERIOD):
             return
         self._drift_stamp = stamp
         if remaining := measure_drift(frame.left, frame.right, frame.result.disparity):
