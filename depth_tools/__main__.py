@@ -18,7 +18,7 @@ NEEDS_NOTHING = "pip install this package into it"
 NEEDS_ROS = "source ROS 2, or run `make build` in a checkout"
 NEEDS_EXTRA = "install the training extra: pip install '.[train]' in a checkout"
 NEEDS_EXPORT = "install the export extra: pip install '.[export]' in a checkout"
-INTERFACES = ("python", "command", "node", "bag")
+INTERFACES = ("python", "command", "node", "resize", "bag")
 NOT_FOR_BAGS = ("checkpoint", "scan_frame", "image_transport", "stale_after", "use_color", "latency_budget")
 SPLIT_HELP = "A split such as test, several joined by +, or a .txt list in the set's folder. Default: all."
 
@@ -93,7 +93,11 @@ def _add_checks(commands: Commands) -> None:
         help="A stereo pair and its range, or a panorama.",
     )
     bench.add_argument(
-        "--through", nargs="+", choices=INTERFACES, default=[], help="Default: all, but nodes only if ROS is sourced."
+        "--through",
+        nargs="+",
+        choices=INTERFACES,
+        default=[],
+        help="Default: all but resize, a node's stall at a new size. Nodes need ROS.",
     )
     bench.add_argument("--levels", nargs="+", choices=LEVELS, default=LEVELS)
     bench.add_argument("--repeats", type=int, default=7)

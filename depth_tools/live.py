@@ -58,7 +58,13 @@ class LiveNode:
     """A sensor's node, in the namespace of that name. Messages to and from it are rosbags'."""
 
     def __init__(
-        self, client: Node, sensor: str, parameters: Mapping[str, object], file: Path | None = None, quiet: bool = False
+        self,
+        client: Node,
+        sensor: str,
+        parameters: Mapping[str, object],
+        file: Path | None = None,
+        quiet: bool = False,
+        environment: Mapping[str, str] | None = None,
     ) -> None:
         self.sensor, self._client = sensor, client
         self._publishers: dict[str, Publisher] = {}
@@ -66,7 +72,9 @@ class LiveNode:
         command = [str(installed("lib") / EXECUTABLES[sensor]), "--ros-args", "-r", f"__ns:=/{sensor}"]
         command += ["--params-file", str(file)] if file else []
         command += [part for name, value in parameters.items() for part in ("-p", f"{name}:={value}")]
-        self.process = subprocess.Popen(command + ["--log-level", "fatal"] * quiet)
+        self.process = subprocess.Popen(
+            command + ["--log-level", "fatal"] * quiet, env={**os.environ, **(environment or {})}
+        )
 
     def __enter__(self) -> "LiveNode":
         return self

@@ -30,6 +30,10 @@ def test_bench_times_every_interface_beside_the_peer(ros):
     ]
 
 
+def test_bench_times_a_running_nodes_first_frame_at_a_new_size(ros):
+    assert bench_rows("160x96:32", "--levels", "coarse", "--through", "resize")[2:] == ["resize"]
+
+
 def test_bench_times_the_panorama_and_the_papers_network():
     assert bench_rows("256x128", "--through", "python") == ["bare ResNet-50, PyTorch", "pano-lite, with planes"]
     rows = bench_rows("160x96:32", "--levels", "coarse", "--paper", "--through", "python")

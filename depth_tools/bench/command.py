@@ -25,10 +25,9 @@ def bench(options: Namespace) -> None:
     if options.repeats < 1:
         raise InputError("--repeats must be at least 1")
     workloads, has_ros = list(map(Workload.parsed, options.sizes)), "AMENT_PREFIX_PATH" in os.environ
-    timers = {"command": time_command, "node": _time_node, "bag": time_bag}
-    through = [
-        name for name in timers if name in options.through or (not options.through and (name != "node" or has_ros))
-    ]
+    timers = {"command": time_command, "node": _time_node, "resize": _time_resize, "bag": time_bag}
+    usual = ["command", "bag", *["node"] * has_ros]
+    through = [name for name in timers if name in (options.through or usual)]
     keep_freed_memory()
     print(f"{hardware(choose_device(options.device))}. In each table, the first row is the peer.")
     with TemporaryDirectory() as folder:
@@ -61,6 +60,12 @@ def _time_node(case: Case, repeats: int) -> Timing:
     from .nodes import time_node  # It needs ROS.
 
     return time_node(case, repeats)
+
+
+def _time_resize(case: Case, repeats: int) -> Timing:
+    from .nodes import time_resize  # It needs ROS.
+
+    return time_resize(case)
 
 
 def _cases(workload: Workload, options: Namespace, folder: Path) -> Iterator[Case]:

@@ -4,13 +4,16 @@ import itertools
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from statistics import median
+from tempfile import TemporaryDirectory
 
 from depth_core.bag_types import BagTypes
 from depth_core.messages import Builder
 
 from ..bag.answers import DISTANCE_TOPICS
 from ..live import LiveNode, loopback_node
+from ..workloads import Workload
 from .cases import Case, Timing, peak_memory
 
 REST = 0.1  # seconds between frames, for what the node does after publishing
@@ -21,10 +24,13 @@ FEED = 2  # frames for each of the node's latencies, to keep it busy
 class Camera:
     def __init__(self, node: LiveNode, case: Case) -> None:
         self.node, self._started = node, time.perf_counter()
-        self._workload, self._pictures = case.workload, case.workload.pictures()
+        self.show(case.workload)
         self._stamps, self.clouds = itertools.count(10**9, 10**8), list[float]()
         node.listen(DISTANCE_TOPICS[node.sensor], lambda _: None)
         node.listen("points2", lambda _: self.clouds.append(time.perf_counter()))
+
+    def show(self, workload: Workload) -> None:
+        self._workload, self._pictures = workload, workload.pictures()
 
     def send(self) -> float:
         """Returns when it began to publish."""
@@ -60,6 +66,16 @@ def time_node(case: Case, repeats: int) -> Timing:
         return Timing(latencies, peak_memory(camera.node.process.pid), remark)
 
 
+def time_resize(case: Case) -> Timing:
+    """The longest stall: a running node meets this size, and its range, with nothing for them in its cache."""
+    settings = {name: value for name, value in case.settings.items() if name != "max_disparity"}
+    small = replace(case, workload=Workload(320, 160, case.workload.search and 80), settings=settings)
+    with TemporaryDirectory() as cache, _cameras([small], XDG_CACHE_HOME=cache) as (camera,):
+        camera.wait_for_the_first()
+        camera.show(case.workload)
+        return Timing([camera.latency()], peak_memory(camera.node.process.pid), "one frame, with the default range")
+
+
 def shared_throughput(cases: Sequence[Case], repeats: int) -> list[float]:
     """Each node's rate while all are busy, as a share of its rate alone. Shares that add up to 1 lose nothing."""
     with _cameras(cases) as cameras:
@@ -72,10 +88,13 @@ def shared_throughput(cases: Sequence[Case], repeats: int) -> list[float]:
 
 
 @contextmanager
-def _cameras(cases: Sequence[Case]) -> Iterator[list[Camera]]:
+def _cameras(cases: Sequence[Case], **environment: str) -> Iterator[list[Camera]]:
     with loopback_node("psdepth_bench") as client, ExitStack() as stack:
         nodes = (
-            stack.enter_context(LiveNode(client, case.workload.sensor, case.settings, quiet=True)) for case in cases
+            stack.enter_context(
+                LiveNode(client, case.workload.sensor, case.settings, quiet=True, environment=environment)
+            )
+            for case in cases
         )
         yield [Camera(node, case) for node, case in zip(nodes, cases, strict=True)]
 
