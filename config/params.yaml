@@ -12,7 +12,7 @@
     threads: 0
     # Confidence is the chance of being within a pixel. Pixels with less are not `valid`, and are published as
     # unknown.
-    min_confidence: 0.6
+    min_confidence: 0.7
     # How far to refine. Each coarser level halves the detail, and is faster.
     level: "fine"
     # Match at full (1), half (0.5) or quarter (0.25) size. Outputs keep the input's size.

@@ -182,7 +182,7 @@ def _add_offline(commands: Commands) -> None:
     render = commands.add("render", "rendering.render", NEEDS_EXTRA, "Render training scenes, or the demo bag.")
     render.add_argument("what", choices=["stereo", "pano", "demo"])
     render.add_argument("--scenes", type=int, default=100, help="Each gives up to four samples.")
-    render.add_argument("--busy", action="store_true", help="Ornate ceilings, bulky furniture and many thin things.")
+    render.add_argument("--style", choices=["plain", "busy", "fitted"], default="plain", help="What the rooms hold.")
     render.add_argument("--seed", type=int, default=0)
 
     annotate = commands.add(

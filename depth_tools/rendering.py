@@ -15,6 +15,6 @@ def render(options: Namespace) -> None:
         write_demo(Assets(options.furniture), options.output, options.seed)
     else:
         samples = render_folder(
-            options.what, options.output, options.scenes, options.seed, options.furniture, options.busy
+            options.what, options.output, options.scenes, options.seed, options.furniture, options.style
         )
         print(f"{len(samples)} samples in {options.output}")

@@ -6,8 +6,12 @@ from pytest import approx
 from depth_core.cameras import Equirectangular, pixel_rays
 from psdepth_training.annotation import annotate
 from psdepth_training.render.assets import Assets
+from psdepth_training.render.fittings import add_glass_doors
 from psdepth_training.render.furniture import DEBIAN_FOLDER
 from psdepth_training.render.samples import panoramas, stereo_pairs
+from psdepth_training.render.scene import Scene
+from psdepth_training.render.tracer import Tracer
+from psdepth_training.render.walls import Wall
 from psdepth_training.stereo_augmentation import augmented
 
 pytestmark = pytest.mark.skipif(not DEBIAN_FOLDER.is_dir(), reason="sweethome3d-furniture is not installed")
@@ -32,9 +36,10 @@ def best_offset(samples):
     return costs.argmin() - 2
 
 
-def test_disparity_is_exact_and_stays_so_under_augmentation(assets):
+@pytest.mark.parametrize("style", ["plain", "fitted"])
+def test_disparity_is_exact_and_stays_so_under_augmentation(assets, style):
     rng = np.random.default_rng(3)
-    pairs = list(stereo_pairs(assets, rng))
+    pairs = list(stereo_pairs(assets, rng, style))
     assert pairs and best_offset(pairs) == 0
     assert best_offset(augmented(rng, pair, (128, 320)) for pair in pairs * 12) == 0
 
@@ -51,3 +56,16 @@ def test_panoramas_have_exact_planes_and_follow_from_their_seed(assets, seed, ou
         offsets = points @ sample.normals[on_plane][0]
         assert np.median(np.abs(offsets - np.median(offsets))) < 0.001
     assert annotate(sample.range).camera_height == approx(sample.camera_height, rel=0.01)
+
+
+def test_range_ends_at_a_glass_door_though_the_picture_shows_the_terrace(assets):
+    scene = Scene(assets, np.random.default_rng(0))
+    wall = Wall(
+        scene, np.array([2.0, -1, 0]), np.eye(3)[1], -np.eye(3)[0], 2, 2.6, *[scene.paint(np.ones(3))] * 2, True
+    )
+    add_glass_doors(wall, 1, None)
+    tracer, (doors,) = Tracer(scene), wall.openings
+    eyes = np.array([wall.point(along, 2, 1.5) for along in np.linspace(doors.start + 0.01, doors.end - 0.01, 30)])
+    ahead = np.tile([1.0, 0, 0], (30, 1))
+    assert tracer.cast(eyes, ahead, 0.01).distance == approx(2.04, abs=0.04)
+    assert np.median(tracer.cast(eyes, ahead, 0.01, through_glass=True).distance) > 3

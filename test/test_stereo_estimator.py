@@ -75,3 +75,9 @@ def test_a_covered_lens_gives_no_confident_depth(brightness):
 def test_bad_settings_are_named(settings, cause):
     with pytest.raises(InputError, match=cause):
         StereoEstimator(**settings)
+
+
+def test_a_width_that_needs_padding_keeps_its_right_edge():
+    left, right, truth = skimage.data.stereo_motorcycle()
+    error = np.abs(StereoEstimator(max_disparity=70)(left, right).disparity - truth)[:, -6:]
+    assert np.mean(error[np.isfinite(error)] > 5) < 0.15

@@ -65,6 +65,18 @@ def test_stereo_networks_learn_to_match(walls, architecture):
     assert max(errors) < 5  # One guess for both is 12 px wrong.
 
 
+def test_a_network_grows_only_when_asked_and_keeps_what_it_had_learned(walls):
+    main(command(walls, "hsm-lite", 1, "first", settings={"surfaces": False}))
+    second = {"start_from": f"{walls}/first/weights.safetensors", "learning_rate": 1e-7, "seed": 1}
+    with pytest.raises(SystemExit, match="not the recipe's"):
+        main(command(walls, "hsm-lite", 1, **second))
+    main(command(walls, "hsm-lite", 1, grow=True, **second))
+    small, grown = (load_file(walls / run / "weights.safetensors") for run in ("first", "run"))
+    name = "refine_again.choose.weight"
+    assert len(grown[name]) > len(small[name]) and small.keys() < grown.keys()
+    assert torch.allclose(grown[name][: len(small[name])], small[name], atol=1e-5)
+
+
 def test_pano_lite_fine_tunes_and_logs_its_validation(room):
     main(
         command(

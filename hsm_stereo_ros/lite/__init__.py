@@ -3,5 +3,6 @@
 from .network import SIZE_STEP, HsmLite, LitePlan
 from .search import SEARCH_STRIDE
 from .stages import Estimate
+from .surfaces import PLANES
 
-__all__ = ["SEARCH_STRIDE", "SIZE_STEP", "Estimate", "HsmLite", "LitePlan"]
+__all__ = ["PLANES", "SEARCH_STRIDE", "SIZE_STEP", "Estimate", "HsmLite", "LitePlan"]

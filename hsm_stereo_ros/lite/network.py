@@ -18,6 +18,7 @@ from ..settings import LEVELS, Level
 from .refiner import Descriptors, Refiner
 from .search import CONTEXT, SEARCH_STRIDE, Search
 from .stages import Estimate, Pair
+from .surfaces import PLANES, Surfaces
 
 SIZE_STEP = 32  # Image sides and the range are multiples of this, times 2 ** halvings.
 WIDEST_SEARCH = 384
@@ -56,7 +57,8 @@ class LitePlan:
 
 
 class HsmLite(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, surfaces: bool = True) -> None:
+        """`surfaces` is left out only in the first part of training, when there are no good matches to continue."""
         super().__init__()
         self.stem = nn.Sequential(conv(3, 16, 4, 2), conv(16, 16))
         self.pyramid = Pyramid()
@@ -64,9 +66,10 @@ class HsmLite(nn.Module):
         self.describe_quarter, self.describe_half = Descriptors(24, 16), Descriptors(16, 8)
         self.from_search, self.from_quarter = nn.Conv2d(CONTEXT, 32, 1), nn.Conv2d(24, 32, 1)
         self.refine_quarter = Refiner(32, (1, 3, 1), radius=2, reach=3, rival=True)
-        self.refine_again = Refiner(32, (1, 2, 5, 11, 1), radius=1, reach=5, rival=True)
+        self.refine_again = Refiner(32, (1, 2, 5, 11, 1), radius=1, reach=5, rival=True, proposals=PLANES * surfaces)
         self.refine_half = Refiner(16, (1, 2, 1), radius=1, reach=2, rival=False)
         self.from_half = nn.Conv2d(16, 16, 1)
+        self.surfaces = Surfaces(32) if surfaces else None
 
     def forward(self, left: Tensor, right: Tensor, search: int, halvings: int = 0, octaves: int = 2) -> list[Estimate]:
         """Estimates, coarsest first, up to `octaves` finer than the search's. Full size is 2 + `halvings`.
@@ -87,7 +90,12 @@ class HsmLite(nn.Module):
             estimates.append(first)
         if octaves > 1:
             start = first.chosen.detach(), first.certainty.detach().sigmoid()
-            estimates.append(self.refine_again(descriptors, first.hidden, *start, rival))
+            proposals: Sequence[Tensor] = ()
+            context = first.hidden
+            if self.surfaces is not None:
+                planes, judgement = self.surfaces(eighth.left, first)
+                proposals, context = planes.split(1, 1), context + judgement
+            estimates.append(self.refine_again(descriptors, context, *start, rival, proposals))
         for octave in range(1, octaves):
             if octave > 1:
                 (half,) = self._both(lambda view: [self.stem(view)], pairs.pop())
@@ -110,8 +118,10 @@ class HsmLite(nn.Module):
     def match(self, left: Tensor, right: Tensor, plan: LitePlan) -> tuple[Tensor, Tensor]:
         """Disparity and confidence for views of any size, padded at the bottom and right."""
         step, level = SIZE_STEP << plan.halvings, LEVELS.index(plan.level)
-        padding = (0, (step - left.shape[3] % step) % step, 0, (step - left.shape[2] % step) % step)
-        left, right = (F.pad(view, padding, mode="replicate") for view in (left, right))
+        below, beside = ((step - side % step) % step for side in left.shape[2:])
+        left = F.pad(left, (0, beside, 0, below), mode="replicate")
+        # Padded alike, the views would match there at a shift of zero, and draw their edges to infinity.
+        right = F.pad(F.pad(right, (0, 0, 0, below), mode="replicate"), (0, beside), value=128)
         estimate = self(left, right, plan.search, plan.halvings, plan.halvings + level)[-1]
         certainty = F.interpolate(estimate.certainty.sigmoid(), scale_factor=2.0)
         confidence = certainty * (spread(estimate.disparity) < EDGE_STEP)

@@ -24,21 +24,30 @@ class Descriptors(nn.Module):
 
 
 class Refiner(nn.Module):
-    """Chooses, per pixel, among small offsets, the least and greatest disparity nearby, and perhaps a rival."""
+    """Chooses, per pixel, among small offsets, the least and greatest disparity nearby, a rival and proposals."""
 
-    def __init__(self, width: int, dilations: Sequence[int], radius: int, reach: int, rival: bool) -> None:
+    def __init__(
+        self, width: int, dilations: Sequence[int], radius: int, reach: int, rival: bool, proposals: int = 0
+    ) -> None:
         super().__init__()
         self.radius, self.reach = radius, reach
-        self.count = 2 * radius + 3 + rival
+        self.count = 2 * radius + 3 + rival + proposals
         self.from_similarity = nn.Linear(self.count, width, bias=False)
         self.from_cues = nn.Conv2d(CUES + 1 + 3 * rival, width, 1, bias=False)
         self.norm = nn.BatchNorm2d(width)
         self.blocks = nn.ModuleList(conv(width, width, dilation=dilation) for dilation in dilations)
         self.choose, self.certainty = nn.Conv2d(width, self.count, 1), nn.Conv2d(width, 1, 1)
+        self.choose.get_parameter("bias").data[self.count - proposals :] -= 3  # They have yet to earn their place.
         self.upsample = ConvexUpsampling(width)
 
     def forward(
-        self, descriptors: Pair, context: Tensor, disparity: Tensor, confidence: Tensor, rival: Pair | None = None
+        self,
+        descriptors: Pair,
+        context: Tensor,
+        disparity: Tensor,
+        confidence: Tensor,
+        rival: Pair | None = None,
+        proposals: Sequence[Tensor] = (),
     ) -> Estimate:
         others = list(extremes(disparity, self.reach))
         # Whole-pixel candidates need no interpolation; the network is told the fraction left over.
@@ -46,6 +55,7 @@ class Refiner(nn.Module):
         if rival is not None:
             others.append(rival.left)
             shape += [*step_cues(rival.left - disparity), rival.right.sqrt()]
+        others += proposals
         hidden = context + self.from_cues(torch.cat(shape, 1)) + self._similarities(descriptors, disparity, others)
         hidden = F.relu(self.norm(hidden))
         for block in self.blocks:

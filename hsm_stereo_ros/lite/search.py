@@ -7,7 +7,7 @@ from torch.nn import functional as F
 from depth_core.layers import ConvexUpsampling
 
 from ..layers import conv, conv3d, unit_length
-from .stages import CUES, Estimate, Pair, cues, extremes
+from .stages import CUES, Estimate, Pair, cues, extremes, travel_cost
 
 SEARCH_STRIDE = 8
 GROUPS = 8
@@ -32,12 +32,7 @@ class EdgeAwareBlur(nn.Module):
 
     @staticmethod
     def _along_rows(maps: Tensor, terms: Tensor) -> Tensor:
-        # The two directions differ: what is occluded belongs to the surface on its left.
-        resistance = (2 * terms[:, :2]).clamp(max=3).exp() + 0.02
-        travelled = resistance.cumsum(3)
-        forward, backward = travelled[:, 0], travelled[:, 1] - resistance[:, 1]
-        cost = torch.maximum(forward[..., None] - forward[..., None, :], backward[..., None, :] - backward[..., None])
-        return (2 * terms[:, 2, :, None] - cost.clamp(max=40)).softmax(3) @ maps
+        return (2 * terms[:, 2, :, None] - travel_cost(terms[:, :2]).clamp(max=40)).softmax(3) @ maps
 
 
 class Search(nn.Module):

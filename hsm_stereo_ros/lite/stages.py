@@ -43,3 +43,12 @@ def cues(disparity: Tensor, confidence: Tensor, least: Tensor, greatest: Tensor)
 
 def step_cues(step: Tensor) -> list[Tensor]:
     return [step.clamp(-1, 1), (step / 8).clamp(-2, 2)]
+
+
+def travel_cost(terms: Tensor) -> Tensor:
+    """From B×2×H×W learned terms, the B×H×W×W resistance on the way to each cell from each other of its row."""
+    # The two directions differ: what is occluded belongs to the surface on its left.
+    resistance = (2 * terms).clamp(max=3).exp() + 0.02
+    travelled = resistance.cumsum(3)
+    forward, backward = travelled[:, 0], travelled[:, 1] - resistance[:, 1]
+    return torch.maximum(forward[..., None] - forward[..., None, :], backward[..., None, :] - backward[..., None])

@@ -11,6 +11,8 @@ from depth_core.errors import InputError
 from depth_core.settings import Settings
 from hsm_stereo_ros import hsm, lite
 
+from .samples import SceneStyle
+
 SHIPPED_RECIPES = Path(__file__).parent / "recipes"
 Side = Annotated[int, Field(gt=0, multiple_of=lite.SIZE_STEP)]
 Positive = Annotated[float, Field(gt=0)]
@@ -29,7 +31,9 @@ class Source(Settings):
     scale: tuple[Positive, Positive] = Field((0.9, 2.4), description="The range of `hsm`'s scale augmentation.")
     scenes: int = Field(100, gt=0, description="For `rendered`: how many scenes, with up to four views of each.")
     seed: int = Field(0, ge=0, description="For `rendered`: which scenes. Validation needs another than training.")
-    busy: bool = Field(False, description="For `rendered`: ornate ceilings, bulky furniture and many thin things.")
+    style: SceneStyle = Field(
+        "plain", description="For `rendered`: what the rooms hold. See [the renderer](training.md#the-renderer)."
+    )
 
 
 class Phase(Settings):
@@ -39,6 +43,12 @@ class Phase(Settings):
         (128, 320), description="Height and width of stereo crops: multiples of 32, or 64 for `hsm`."
     )
     search: int = Field(768, gt=0, multiple_of=hsm.SIZE_STEP, description="`hsm`'s search range.")
+    lens_flaws: bool = Field(
+        False, description="For `hsm-lite`: add vignetting and borders, in the same place in both views."
+    )
+    intruders: bool = Field(
+        False, description="For `hsm-lite`: add camouflaged things nearer than the range, to be doubted."
+    )
     freeze_norm: bool = Field(False, description="Hold the batch-norm statistics, so that training matches inference.")
 
 
@@ -49,6 +59,7 @@ class Recipe(Settings):
         "published",
         description="A checkpoint; `shipped`; `published`, for a panorama network's backbone alone; or `random`.",
     )
+    grow: bool = Field(False, description="Let `start_from` be a smaller network. What it lacks starts at random.")
     seed: int = Field(0, ge=0, description="Decides the first weights, the order of samples and their augmentation.")
     data: tuple[Source, ...] = Field(min_length=1, description="The sets to train on.")
     validation: tuple[Source, ...] = Field((), description="The sets to score during training.")
@@ -58,6 +69,9 @@ class Recipe(Settings):
     phases: tuple[Phase, ...] = Field(min_length=1, description="Run one after another.")
     caution: float = Field(
         0, ge=0, description="For `pano-lite`: how much more a range that is too far costs than one that is too near."
+    )
+    slack: float = Field(
+        0, ge=0, description="For `hsm-lite`: errors below this many pixels cost less, so that gross ones count more."
     )
     optimiser: Literal["muon", "adam", "sgd"] = Field("muon", description="`sgd` has a momentum of 0.9.")
     learning_rate: Positive = Field(description="Held after the warm-up, until the decay.")

@@ -54,7 +54,7 @@ def _items(source: Source, sensor: str, data: Path, furniture: Path | None) -> l
         from .render.folder import render_folder  # Its ray tracer is not built for every machine.
 
         wanted = {
-            path.name for path in render_folder(sensor, folder, source.scenes, source.seed, furniture, source.busy)
+            path.name for path in render_folder(sensor, folder, source.scenes, source.seed, furniture, source.style)
         }
         return [item for item in find_items(f"{sensor}-folder", folder) if item.name in wanted]
     if sensor_of(source.kind) != sensor:
@@ -73,7 +73,7 @@ def _first_network(recipe: Recipe) -> nn.Module:
         path = estimator.shipped_weights if recipe.start_from == "shipped" else Path(recipe.start_from).expanduser()
         tensors, description = read_checkpoint(path)
         try:
-            network.load_state_dict(tensors)
+            network.load_state_dict(_grown(tensors, network) if recipe.grow else tensors)
         except RuntimeError as error:
             raise InputError(
                 f"{path} holds {description.architecture} {description.settings}, "
@@ -82,9 +82,19 @@ def _first_network(recipe: Recipe) -> nn.Module:
     return network
 
 
+def _grown(tensors: dict[str, torch.Tensor], network: nn.Module) -> dict[str, torch.Tensor]:
+    """The network's own first weights, with those of a smaller one in their leading corners."""
+    grown = network.state_dict()
+    for name in tensors.keys() & grown.keys():
+        grown[name][tuple(slice(size) for size in tensors[name].shape)] = tensors[name]
+    return tensors | grown
+
+
 def _task(recipe: Recipe, network: Any, mixture: Mixture[Any], cache: Path, device: torch.device) -> Task:
-    if recipe.sensor == "stereo":
-        return (HsmTask if recipe.architecture == "hsm" else StereoLiteTask)(mixture, recipe.without)
+    if recipe.architecture == "hsm":
+        return HsmTask(mixture, recipe.without)
+    if recipe.architecture == "hsm-lite":
+        return StereoLiteTask(mixture, recipe.without, network.surfaces is not None, recipe.slack)
     if recipe.architecture == "pano-resnet50":
         if recipe.start_from == "published":
             load_published_resnet(network.backbone)

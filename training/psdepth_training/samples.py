@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import cv2
 import numpy as np
@@ -10,6 +11,7 @@ from depth_core.files import atomic_path
 from depth_core.pictures import write_picture
 from hsm_stereo_ros.calibration import StereoRig
 
+SceneStyle = Literal["plain", "busy", "fitted"]
 JPEG_QUALITY = (cv2.IMWRITE_JPEG_QUALITY, 97, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444)
 
 

@@ -33,6 +33,35 @@ def augmented(
     return StereoSample(left, right, cropped.disparity)
 
 
+def with_lens_flaws(rng: Generator, sample: StereoSample) -> StereoSample:
+    """What stays put in both views seems to be at infinity, and would draw blank surfaces there."""
+    height, width = sample.disparity.shape
+    row, column = (np.arange(side, dtype=np.float32) / width for side in (height, width))
+    away = (column - rng.uniform(-0.5, 1.5)) ** 2 + (row[:, None] - rng.uniform(-0.5, 1.1)) ** 2
+    light = np.exp(-rng.exponential(0.22) * (away - away.min()), dtype=np.float32)[..., None]
+    light *= 1 + rng.exponential(0.003) * rng.standard_normal(light.shape, np.float32)  # the sensor's fixed pattern
+    views = [(view * light + 0.5).clip(0, 255).astype(np.uint8) for view in (sample.left, sample.right)]
+    if rng.random() < 0.1:  # the empty border that rectification leaves
+        depth, turns, shade = rng.integers(6, 30), rng.integers(4), rng.choice([0, 0, 128])
+        for view in views:
+            np.rot90(view, turns)[: depth + rng.integers(-4, 5) * rng.integers(2)] = shade
+    return StereoSample(views[0], views[1], sample.disparity)
+
+
+def with_intruder(rng: Generator, sample: StereoSample, search: int) -> StereoSample:
+    """A card too near to be matched, with the texture of what it hides, which must not be taken for that."""
+    left, right, disparity = (maps.copy() for maps in (sample.left, sample.right, sample.disparity))
+    sides = np.array(disparity.shape)
+    size = rng.integers(sides // 8, sides // [2, 3])
+    (top, start), (height, width), shift = rng.integers(sides - size), size, search + int(rng.integers(4, 60))
+    rows, columns = slice(top, top + height), slice(start, start + width)
+    card = sample.left[rows, columns][::-1, ::-1]
+    left[rows, columns], disparity[rows, columns] = card, shift
+    if (seen := min(start + width - shift, width)) > 0:
+        right[rows, start + width - shift - seen : start + width - shift] = card[:, -seen:]
+    return StereoSample(left, right, disparity)
+
+
 def _cropped(
     rng: Generator, sample: StereoSample, crop: tuple[int, int], without: Collection[Augmentation]
 ) -> StereoSample:

@@ -2,7 +2,7 @@
 architecture: pano-lite
 data:
   - {kind: rendered, path: rendered/pano, scenes: 900, weight: 0.55}
-  - {kind: rendered, path: rendered/pano, scenes: 450, weight: 0.45, busy: true}
+  - {kind: rendered, path: rendered/pano, scenes: 450, weight: 0.45, style: busy}
 without: [flip]
 learning_rate: 0.003
 weight_decay: 0.1

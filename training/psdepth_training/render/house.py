@@ -8,9 +8,11 @@ from numpy.random import Generator
 
 from depth_core.cameras import UP
 
+from ..samples import SceneStyle
 from .assets import Assets
 from .bulky_furniture import add_bulky_furniture
 from .ceilings import ornate_ceiling, plain_ceiling
+from .fittings import add_glass_doors, add_high_box, add_open_shelves, add_sconce
 from .furnishing import Room, furnish
 from .lighting import unit
 from .scene import Lamp, Scene, about_z
@@ -32,9 +34,13 @@ class Style:
     lamp_colour: np.ndarray
     empty: bool
     busy: bool
+    fitted: bool
 
 
-def build_house(assets: Assets, rng: Generator, cameras: int, empty_share: float, busy: bool = False) -> Scene:
+def build_house(
+    assets: Assets, rng: Generator, cameras: int, empty_share: float, contents: SceneStyle = "plain"
+) -> Scene:
+    busy = contents == "busy" or (contents == "fitted" and rng.random() < 0.7)
     scene = Scene(assets, rng)
     hall = rng.random() < 0.1
     trim = scene.paint(neutral(rng, 0.8)) if rng.random() < 0.55 else scene.textured("wood", 1)
@@ -52,6 +58,7 @@ def build_house(assets: Assets, rng: Generator, cameras: int, empty_share: float
         lamp_colour=np.array([1, 1 - 0.45 * warmth, 1 - warmth]),
         empty=rng.random() < empty_share,
         busy=busy,
+        fitted=contents == "fitted",
     )
     if busy:
         ceiling = rng.choice([style.ceiling, style.wall, scene.paint(neutral(rng, 0.1))], p=[0.65, 0.25, 0.1])
@@ -61,7 +68,9 @@ def build_house(assets: Assets, rng: Generator, cameras: int, empty_share: float
         scene.sun_direction, scene.sun_power = unit(np.append(rng.normal(size=2), 0.8)), np.full(3, rng.uniform(1, 4))
 
     size = rng.uniform(9, 26, 2) if hall else rng.uniform(4, 13, 2)
-    cells = _partition(rng, np.zeros(2), size, rng.uniform(90, 400) if hall else rng.uniform(14, 90 if busy else 55))
+    cells = _partition(
+        rng, np.zeros(2), size, rng.uniform(90, 400) if hall else rng.uniform(14, 90 if contents == "busy" else 55)
+    )
     rooms = [_room(scene, style, low, high, size) for low, high in cells]
     for first, second in combinations(rooms, 2):
         _connect(first, second, style)
@@ -79,6 +88,13 @@ def build_house(assets: Assets, rng: Generator, cameras: int, empty_share: float
                 add_bulky_furniture(room)
             furnish(room, rng.uniform(0.6, 2.2) * (1 + 0.5 * busy if index in visited else 0.25))
         _finish_walls(room, style)
+    for camera, index in enumerate(visited):
+        low, high = rooms[index].low, rooms[index].high
+        lines = [
+            sight - scene.spots[camera] for sight in scene.sights if ((low < sight[:2]) & (sight[:2] < high)).all()
+        ]
+        if lines and rng.random() < 0.7:
+            scene.sightlines[camera] = max(lines, key=lambda line: line @ line)
     if busy and rng.random() < 0.12:  # a dim house, lit by the robot's own lamp
         scene.ambient *= 0.3
         scene.lamps = [Lamp(spot + 1.5 * UP, np.full(3, 3), np.zeros(3), 0.05) for spot in scene.spots]
@@ -186,6 +202,8 @@ def _fit_out(room: Room, style: Style) -> None:
     scene, rng, height = room.scene, room.scene.rng, style.height
     curtain = scene.textured("carpet wallpaper plaster", 0.8) if not style.empty and rng.random() < 0.6 else None
     for wall in room.walls:
+        if style.fitted:
+            _add_fittings(wall, style, curtain)
         for _ in range(rng.poisson(wall.length / 4) * wall.exterior):
             wall.add_window(style.daylight, curtain)
         for _ in range(rng.poisson(0.35)):
@@ -231,6 +249,18 @@ def _fit_out(room: Room, style: Style) -> None:
         if lit:
             power = style.lamp_colour * rng.uniform(0.3, 2.5) * (height / 2.5) ** 2
             scene.lamps.append(Lamp(position - rng.uniform(0.3, 0.7) * UP, power, -rng.uniform(0, 0.7) * UP, 0.15))
+
+
+def _add_fittings(wall: Wall, style: Style, curtain: int | None) -> None:
+    rng = wall.scene.rng
+    if wall.exterior and wall.length > 1.8 and rng.random() < 0.45:
+        add_glass_doors(wall, style.daylight, curtain)
+    if not style.empty and wall.length > 1.2 and rng.random() < 0.35:
+        add_open_shelves(wall)
+    if rng.random() < 0.2:
+        add_high_box(wall)
+    if rng.random() < 0.2:
+        add_sconce(wall, style.lamp_colour)
 
 
 def _finish_walls(room: Room, style: Style) -> None:

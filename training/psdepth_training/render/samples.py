@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from depth_core.cameras import OPTICAL_TO_BODY, UP, Equirectangular, Pinhole, pixel_rays
 
-from ..samples import PanoSample, PanoTruth, StereoSample
+from ..samples import PanoSample, PanoTruth, SceneStyle, StereoSample
 from .assets import Assets
 from .floaters import add_floaters
 from .house import build_house
@@ -24,12 +24,12 @@ PAIR_SIZE = (640, 384)
 PANORAMA_WIDTH = 512
 
 
-def panoramas(assets: Assets, rng: Generator, busy: bool = False) -> Iterator[PanoSample]:
-    outdoors = rng.random() < (0.06 if busy else 0.13)
+def panoramas(assets: Assets, rng: Generator, style: SceneStyle = "plain") -> Iterator[PanoSample]:
+    outdoors = rng.random() < (0.13 if style == "plain" else 0.06)
     scene = (
         build_street(assets, rng, VIEWS_PER_SCENE)
         if outdoors
-        else build_house(assets, rng, VIEWS_PER_SCENE, 0.08 if busy else 0.22, busy)
+        else build_house(assets, rng, VIEWS_PER_SCENE, 0.22 if style == "plain" else 0.08, style)
     )
     tracer = Tracer(scene)
     camera = Equirectangular(PANORAMA_WIDTH, PANORAMA_WIDTH // 2)
@@ -53,12 +53,12 @@ def panoramas(assets: Assets, rng: Generator, busy: bool = False) -> Iterator[Pa
         yield PanoSample(rgb, PanoTruth(distance, normals, exact_planes(camera, distance, normals), float(height)))
 
 
-def stereo_pairs(assets: Assets, rng: Generator, busy: bool = False) -> Iterator[StereoSample]:
-    outdoors = rng.random() < (0.12 if busy else 0.3)
+def stereo_pairs(assets: Assets, rng: Generator, style: SceneStyle = "plain") -> Iterator[StereoSample]:
+    outdoors = rng.random() < (0.3 if style == "plain" else 0.12)
     scene = (
         build_street(assets, rng, VIEWS_PER_SCENE)
         if outdoors
-        else build_house(assets, rng, VIEWS_PER_SCENE, 0.05, busy)
+        else build_house(assets, rng, VIEWS_PER_SCENE, 0.05, style)
     )
     width, height = PAIR_SIZE
     rigs = []
@@ -71,7 +71,8 @@ def stereo_pairs(assets: Assets, rng: Generator, busy: bool = False) -> Iterator
         body = Rotation.from_euler("ZYX", [yaw, *tilt], degrees=True).as_matrix()
         position = spot + rng.uniform(1.2 if driving else 0.4, 1.9) * UP
         rigs.append((camera, body, position))
-        if rng.random() < (0.15 if driving else 0.8):
+        if rng.random() < (0.15 if driving else 0.6 if style == "fitted" else 0.8):
+            busy = style == "busy" or (style == "fitted" and rng.random() < 0.5)
             add_floaters(scene, camera, body @ OPTICAL_TO_BODY, position, np.hypot(*sightline[:2]).clip(1.5, 9), busy)
     tracer = Tracer(scene)
     for camera, body, position in rigs:

@@ -56,8 +56,10 @@ class Scene:
     lamps: list[Lamp] = field(default_factory=list)
     spots: list[np.ndarray] = field(default_factory=list)  # free places on the ground for cameras
     sightlines: list[np.ndarray] = field(default_factory=list)  # from each spot, a long view across the ground
+    sights: list[np.ndarray] = field(default_factory=list)  # places on the ground that are worth turning to
     headroom: float = np.inf
     materials: list[Material] = field(default_factory=list)
+    panes: list[int] = field(default_factory=list)  # the materials that are glass
     _pieces: list[tuple[np.ndarray, ...]] = field(default_factory=list)
 
     def paint(self, tint: Vector, *, glow: float = 0, gloss: float = 0) -> int:
@@ -68,6 +70,11 @@ class Scene:
         return self._material(
             tint, self.assets.texture(self.rng, kinds), tile * self.rng.uniform(0.7, 1.4), glow, gloss
         )
+
+    def glass(self, daylight: float) -> int:
+        """It lights the room, and what lies behind it looks brighter by the factor `daylight`."""
+        self.panes.append(self.paint(np.full(3, 0.8), glow=daylight))
+        return self.panes[-1]
 
     def any_material(self) -> int:
         gloss = self.rng.uniform(0, 0.15) * (self.rng.random() < 0.25)

@@ -35,11 +35,19 @@ class Tracer:
         self._glow, self._gloss = (
             self._materials[self._triangles[3], Material._fields.index(name)] for name in ("glow", "gloss")
         )
+        self._glass = np.isin(self._triangles[3], scene.panes)
         self._embree = EmbreeScene()
         TriangleMesh(self._embree, self._triangles[0])
 
-    def cast(self, origins: np.ndarray, rays: np.ndarray, pixel_angle: float, layers: int = FOLIAGE_LAYERS) -> Hits:
-        """Follow unit rays, through up to `layers` holes in cut-out textures."""
+    def cast(
+        self,
+        origins: np.ndarray,
+        rays: np.ndarray,
+        pixel_angle: float,
+        layers: int = FOLIAGE_LAYERS,
+        through_glass: bool = False,
+    ) -> Hits:
+        """Follow unit rays, through up to `layers` holes in cut-out textures. Glass stops a robot, but not light."""
         rays = np.ascontiguousarray(rays, np.float32)
         origins = np.ascontiguousarray(np.broadcast_to(origins, rays.shape), np.float32)
         found = self._embree.run(origins, rays, output=1)
@@ -68,9 +76,13 @@ class Tracer:
             self._glow[triangle] * struck,
             self._gloss[triangle] * struck,
         )
-        holes = np.flatnonzero(hits.opacity < 0.5)
+        glazed = self._glass[triangle] & struck & through_glass
+        holes = np.flatnonzero((hits.opacity < 0.5) | glazed)
         if layers and len(holes):
-            behind = self.cast(points[holes] + LIFT * rays[holes], rays[holes], 4 * pixel_angle, layers - 1)
+            behind = self.cast(
+                points[holes] + LIFT * rays[holes], rays[holes], 4 * pixel_angle, layers - 1, through_glass
+            )
+            behind.albedo *= np.where(glazed, hits.glow, 1)[holes, None]
             behind.distance += distance[holes] + LIFT
             for member in fields(Hits):
                 getattr(hits, member.name)[holes] = getattr(behind, member.name)

@@ -24,7 +24,7 @@ def photograph(tracer: Tracer, camera: Camera, orientation: np.ndarray, position
     local = pixel_rays(camera).reshape(-1, 3)
     rays = unit(local) @ orientation.T.astype(np.float32)
     pixel_angle = 1 / camera.fx if isinstance(camera, Pinhole) else 2 * np.pi / camera.width
-    hits = [tracer.cast(position, rays, pixel_angle) for position in positions]
+    hits = [tracer.cast(position, rays, pixel_angle, through_glass=True) for position in positions]
     lighting = Lighting(tracer, positions[0], hits)
     radiance = [lighting.radiance(seen, rays).reshape(*shape, 3).astype(np.float32) for seen in hits]
 

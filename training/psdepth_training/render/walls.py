@@ -87,6 +87,11 @@ class Wall:
             self.slab(along - bar, along + bar, bottom, top, 0.03, self.trim, -HALF_THICKNESS)
         for up in np.linspace(bottom, top, rng.choice([2, 2, 3, 4, 5, 22]))[1:-1]:
             self.slab(area.start, area.end, up - bar / 2, up + bar / 2, 0.025, self.trim, -HALF_THICKNESS)
+        self.let_in(area, daylight, curtain)
+
+    def let_in(self, area: Opening, daylight: float, curtain: int | None) -> None:
+        """Light the room through an opening, and hang curtains beside it."""
+        scene, rng, bottom, top = self.scene, self.scene.rng, area.bottom, area.top
         power = 0.25 * daylight * (area.end - area.start) * (top - bottom) * np.array([rng.uniform(0.75, 1), 0.95, 1])
         scene.lamps.append(
             Lamp(self.point((area.start + area.end) / 2, 0.1, (bottom + top) / 2), power, 0.9 * self.inward, 0.4)
