@@ -44,7 +44,7 @@ def with_lens_flaws(rng: Generator, sample: StereoSample) -> StereoSample:
     if rng.random() < 0.1:  # the empty border that rectification leaves
         depth, turns, shade = rng.integers(6, 30), rng.integers(4), rng.choice([0, 0, 128])
         for view in views:
-            np.rot90(view, turns)[: depth + rng.integers(-4, 5) * rng.integers(2)] = shade
+            np.rot90(view, int(turns))[: depth + rng.integers(-4, 5) * rng.integers(2)] = shade
     return StereoSample(views[0], views[1], sample.disparity)
 
 
