@@ -36,7 +36,7 @@ class Meeting:
 
     def __init__(self):
         self.met, self.sent = threading.Barrier(3, timeout=30), []
-        self.started = {frame: threading.Event() for frame in (1, 2, "last")}
+        self.started = {frame: threading.Event() for frame in (0, 1, 2, "last")}
         self.density = 1.0
 
     def decode(self, frame):
@@ -69,13 +69,13 @@ class Meeting:
             self.started["last"].set()
 
 
-def test_decoding_inference_and_publishing_overlap_and_keep_their_order():
+def test_after_the_first_frame_the_three_steps_overlap_and_keep_their_order():
     meeting = Meeting()
     conveyor = Conveyor(meeting, Health(), meeting)
-    for frame, awaited in ((1, 1), (2, 2), (3, "last")):
+    for frame, awaited in ((0, 0), (1, 1), (2, 2), (3, "last")):
         conveyor.submit(frame)
         assert meeting.started[awaited].wait(30)
-    assert meeting.sent in ([1, 2, 3], [1, 3])
+    assert meeting.sent in ([0, 1, 2, 3], [0, 1, 3])
 
 
 def test_a_frame_that_takes_long_is_reported(monkeypatch):
