@@ -19,6 +19,7 @@ NORMAL_AGREEMENT = np.cos(np.radians(28))
 LEVEL_AGREEMENT = np.cos(np.radians(9))
 FRINGE_AGREEMENT = np.cos(np.radians(15))
 SIZE_BONUS = 0.5  # tolerances, for a plane e times larger
+FEWEST_REFITS, MOST_REFITS = 3, 12  # A plane seeded on a verge needs many to settle on the road.
 TILE = 6
 
 
@@ -50,10 +51,13 @@ class PlaneFitter:
                 continue
             pool = np.flatnonzero(self._free)
             members = pool[self._agreeing(plane, pool)]
-            for _ in range(3):
-                if len(members) >= FEWEST_PIXELS:
-                    plane = self._fit(members[:: len(members) // 500 + 1], rounds=2)
-                    members = pool[self._agreeing(plane, pool)]
+            for refit in range(1, MOST_REFITS + 1):
+                if (before := len(members)) < FEWEST_PIXELS:
+                    break
+                plane = self._fit(members[:: before // 500 + 1], rounds=2)
+                members = pool[self._agreeing(plane, pool)]
+                if refit >= FEWEST_REFITS and len(members) <= before:
+                    break
             if self._is_large(members):
                 self._free[members] = False
                 if not any(self._is_fringe_of(earlier, plane, members) for earlier in self._found):
