@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-import OpenEXR
 
 from depth_core.errors import InputError
 from depth_core.pictures import as_rgb, read_picture
@@ -25,6 +24,8 @@ class Item:
     name: str  # its path within the data set
     split: str
     picture: Path  # the left view, or the panorama
+    # Folders that may be named as a split too, though they mix training and held-out samples.
+    folders: tuple[str, ...] = field(default=(), kw_only=True)
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -76,9 +77,16 @@ class PanoItem(Item):
             return PanoSample(as_rgb(read_picture(self.picture))[0], truth)
 
 
+class Identity(NamedTuple):
+    source: str
+    view: str
+
+
 class Layout(NamedTuple):
     find: Callable[[Path], Iterator[Item]]
     pattern: str
+    # For a set whose pictures are known by their file names alone, in whatever folder a list has them.
+    identify: Callable[[str], Identity | None] = lambda _: None
 
 
 def first_existing(*paths: Path) -> Path | None:
@@ -89,23 +97,3 @@ def with_suffix(stem: Path, suffixes: tuple[str, ...]) -> Path | None:
     return first_existing(
         *(stem.with_name(stem.name + suffix) for lower in suffixes for suffix in (lower, lower.upper()))
     )
-
-
-def read_map(path: Path, png_unit: float = 1) -> np.ndarray:
-    """A float32 map, NaN where a PNG has 0 or 65535 or a PFM is infinite. A PNG counts in `png_unit`."""
-    suffix = path.suffix.lower()
-    if suffix == ".png":
-        stored = read_picture(path)
-        if stored.dtype == np.uint8:
-            raise ValueError(f"{path} has 8 bits, too few for ground truth")
-        return np.where((stored > 0) & (stored < 0xFFFF), stored * np.float32(png_unit), np.nan).astype(np.float32)
-    if suffix == ".npy":
-        return np.load(path).astype(np.float32, copy=False).squeeze()
-    if suffix == ".exr":
-        return next(iter(OpenEXR.File(str(path), separate_channels=True).channels().values())).pixels.astype(np.float32)
-    with path.open("rb") as file:
-        kind, size, scale = (file.readline(64).split() for _ in range(3))
-        # The scale's size is ignored: Middlebury's is not 1, but its values are meant as stored.
-        shape, order = (int(size[1]), int(size[0]), {b"Pf": 1, b"PF": 3}[kind[0]]), "<" if float(scale[0]) < 0 else ">"
-        values = np.frombuffer(file.read(), order + "f4").reshape(shape)[::-1, :, 0]
-    return np.where(np.isfinite(values), values, np.nan).astype(np.float32)

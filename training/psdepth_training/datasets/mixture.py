@@ -10,6 +10,7 @@ from numpy.random import Generator
 from depth_core.errors import InputError
 
 from ..recipe import Source
+from .items import Item
 
 Entry = TypeVar("Entry")
 Loaded = TypeVar("Loaded")
@@ -18,7 +19,7 @@ PATIENCE = 100  # unusable samples in a row, after which the data as a whole is 
 
 class Mixture(Generic[Entry]):
     def __init__(self, sets: Sequence[tuple[Source, Sequence[Entry]]]) -> None:
-        self.sets = sets
+        self.sets = [(source, _for_training(source, entries)) for source, entries in sets]
         self._reported: set[str] = set()
 
     def draw(self, rng: Generator, count: int, load: Callable[[Source, Entry], Loaded]) -> list[Loaded]:
@@ -43,3 +44,22 @@ class Mixture(Generic[Entry]):
         picks = rng.choice(len(weights), count, p=weights / weights.sum()) if len(weights) > 1 else [0] * count
         chosen = [self.sets[pick] for pick in picks]
         return [(source, entries[int(rng.integers(len(entries)))]) for source, entries in chosen]
+
+
+def _for_training(source: Source, entries: Sequence[Entry]) -> Sequence[Entry]:
+    """A split that names a folder, such as 3D60's Matterport3D, must not bring in the houses that are scored."""
+    named = set(source.split.split("+"))
+    held_out = {"val", "test"} - named
+    kept = [
+        entry
+        for entry in entries
+        if not (isinstance(entry, Item) and entry.split in held_out and named.intersection(entry.folders))
+    ]
+    if len(kept) < len(entries):
+        if not kept:
+            raise InputError(f"{source.kind}'s {source.split} holds only validation and test samples")
+        print(
+            f"{source.kind} {source.split}: leaving out {len(entries) - len(kept)} validation and test samples",
+            file=sys.stderr,
+        )
+    return kept

@@ -1,8 +1,10 @@
 """The panorama data sets' layouts."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,7 +12,8 @@ from typing import Any
 import numpy as np
 
 from ..samples import PanoTruth
-from .items import PICTURES, Layout, PanoItem, read_map, with_suffix
+from .items import PICTURES, Identity, Layout, PanoItem, with_suffix
+from .maps import read_map
 
 NEAREST, FARTHEST = 0.02, 1000  # Some sets mark the unknown with 0.01, and some with 1e10.
 
@@ -22,6 +25,16 @@ MATTERPORT_SPLITS = {
     "YVUC4YcDtcY fzynW3qQPVF gYvKGZ5eRqb gxdoqLR6rwA jtcxE69GiFV pa4otMbVnkk q9vSo1VnCiC rqfALeAoiTq wc2JMjhGNzB "
     "yqstnuAEVhm",
 }
+# 3D60 calls those same houses by their meshes' ids, which start like this. It also holds out three Stanford areas.
+THREE_D_SIXTY_SPLITS = {
+    "val": "0685d2c5 2aa12c37 7812e14d 9266ab00 9f2deaf4 a2577698 a641c3f4 bd8722e7 e0166dba eef1d4cc f9aeabd9 area_3",
+    "test": "0151156d 0b217f59 0b724f78 2797de2c 3086b4ad 331000ad 38091481 3e02d80e 3f6062ee 6cbebf6c 72e0512c "
+    "95d83883 a48996e5 d4f8bb56 e440fec9 ed1e790a ef0f394c fa5f164b area_5",
+}
+# The last number is a turn about the vertical. Older lists have four of each view, and the download has only 0.0.
+THREE_D_SIXTY_PICTURE = re.compile(
+    r"(?P<view>(?:\d+_(?:(?P<area>area_\d)|(?P<house>[0-9a-f]{8})(?=[0-9a-f]{24})))?.*_color_0_\w+)_\d+\.\d+\.png"
+)
 
 
 def _scanned(path: Path, png_unit: float, camera_height: float | None = None) -> PanoTruth:
@@ -58,11 +71,25 @@ def stanford(root: Path) -> Iterator[PanoItem]:
 
 
 def three_d_sixty(root: Path) -> Iterator[PanoItem]:
-    """It is split by lists. Without one, each source folder is a split."""
     for view in ("Left_Down", "Right"):
         for depth in root.rglob(f"*_depth_0_{view}_*.exr"):
             picture = depth.with_name(depth.name.replace("_depth_0_", "_color_0_")).with_suffix(".png")
-            yield _item(root, depth.relative_to(root).parts[0], picture, depth)
+            item = _item(root, _three_d_sixty_split(picture.name), picture, depth)
+            yield replace(item, folders=depth.relative_to(root).parts[:-1])
+
+
+def _three_d_sixty_split(file_name: str) -> str:
+    """SunCG's scenes were split at random, so only the lists know theirs."""
+    match = THREE_D_SIXTY_PICTURE.fullmatch(file_name)
+    if not (place := match and (match["area"] or match["house"])):
+        return "SunCG"
+    return next((name for name, places in THREE_D_SIXTY_SPLITS.items() if place in places.split()), "train")
+
+
+def _three_d_sixty_identity(file_name: str) -> Identity | None:
+    if not (match := THREE_D_SIXTY_PICTURE.fullmatch(file_name)):
+        return None
+    return Identity("Stanford2D3D" if match["area"] else "Matterport3D" if match["house"] else "SunCG", match["view"])
 
 
 def structured3d(root: Path) -> Iterator[PanoItem]:
@@ -119,7 +146,11 @@ LAYOUTS = {
         matterport, "<house>/{pano_skybox_color/<id>.jpg, pano_depth/<id>.png}, or <house>/<id>/{color.jpg, depth.npy}"
     ),
     "stanford2d3d": Layout(stanford, "area_<n>/pano/{rgb/<camera>_rgb.png, depth/<camera>_depth.png}"),
-    "3d60": Layout(three_d_sixty, "<source>/<n>_<scene>_{color_0_Left_Down_0.0.png, depth_0_Left_Down_0.0.exr}"),
+    "3d60": Layout(
+        three_d_sixty,
+        "<source>/<n>_<scene>_{color_0_Left_Down_0.0.png, depth_0_Left_Down_0.0.exr}",
+        _three_d_sixty_identity,
+    ),
     "structured3d": Layout(structured3d, "scene_<n>/2D_rendering/<room>/panorama/full/{rgb_rawlight.png, depth.png}"),
     "pano-folder": Layout(plain_folder, "[<split>/]<sample>/{rgb.jpg, depth.png, optionally meta.json}"),
 }

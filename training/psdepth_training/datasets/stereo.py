@@ -14,7 +14,8 @@ from hsm_stereo_ros.calibration import StereoRig
 from hsm_stereo_ros.calibration_files import read_calibration
 
 from ..samples import StereoSample
-from .items import PICTURES, Layout, StereoItem, first_existing, read_map, with_suffix
+from .items import PICTURES, Layout, StereoItem, first_existing, with_suffix
+from .maps import read_map
 
 PNG_DISPARITY = 1 / 256
 ARGOVERSE_BASELINE = 0.2986
@@ -35,7 +36,7 @@ def _scene_truth(folder: Path, truth: Path, search: int | None, sample: StereoSa
     if disparity := first_existing(truth / "disp0GT.pfm", truth / "disp0.pfm"):
         sample = replace(sample, disparity=read_map(disparity))
     if mask := first_existing(truth / "mask0nocc.png"):
-        sample = replace(sample, visible=read_picture(mask) == 255)
+        sample = replace(sample, visible=np.atleast_3d(read_picture(mask))[..., 0] == 255)
     return sample
 
 

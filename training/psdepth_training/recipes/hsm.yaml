@@ -8,6 +8,7 @@ data:
   - {kind: kitti2015, path: kitti2015, split: train, scale: [0.9, 4.8]}
   - {kind: eth3d, path: eth3d, split: train, scale: [0.9, 4.8]}
 validation:
+  # Only Middlebury 2014's 13 additional scenes: its other ten are in trainingF.
   - {kind: middlebury, path: middlebury-additional}
 optimiser: adam
 learning_rate: 0.001

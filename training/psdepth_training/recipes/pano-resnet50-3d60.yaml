@@ -1,4 +1,5 @@
 # He et al., Table 5: Matterport3D, and the two lower views of 3D60's Matterport3D part.
+# Training leaves out that part's views of the validation and test houses.
 # The paper gives the batch, the rate and its decay. The rest are Detectron2's defaults for DeepLab.
 architecture: pano-resnet50
 settings: {normalised: true, normal_head: true, plane_head: true}
