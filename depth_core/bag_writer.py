@@ -1,6 +1,8 @@
 """Writes a standard ROS 2 bag, as MCAP."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from rosbags.interfaces import Connection, Qos, QosDurability, QosHistory, QosLiveliness, QosReliability, QosTime
@@ -9,6 +11,7 @@ from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, W
 from .bag_types import typestore
 from .errors import InputError
 from .messages import Message
+from .output_folder import OutputFolder
 
 NEVER = QosTime(0, 0)
 LATCHED = Qos(
@@ -57,3 +60,13 @@ class BagWriter:
         for path in self._path.iterdir():
             with path.open("rb") as file:
                 os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
+@contextmanager
+def written_bag(folder: OutputFolder, name: str, compress: bool = False) -> Iterator[BagWriter]:
+    """A bag among a command's results."""
+    if (folder.path / name).is_dir():
+        (folder.path / name).rmdir()  # rosbags insists on making it. This fails unless it is empty.
+    writer = BagWriter(folder.path / name, compress)
+    with folder.streaming(f"{name}/{name}.mcap", f"{name}/metadata.yaml"), writer:
+        yield writer

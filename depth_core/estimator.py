@@ -10,6 +10,7 @@ import numpy as np
 from torch import nn
 
 from .backends import Runner, Variant, engine_for
+from .devices import unused_gpu_warning
 from .settings import ModelSettings
 
 KEPT_PROGRAMS = 2  # for a coarse result and its refinement
@@ -25,6 +26,7 @@ class Estimator(Generic[EstimatorSettings]):
     def __init__(self, **settings: Any) -> None:
         self.settings = self.settings_type.checked(**settings)
         self.engine = engine_for(self.settings, self.shipped_weights, self.architectures)
+        self.device_warning = unused_gpu_warning() if self.settings.device == "auto" else ""
         self._runners: deque[Runner] = deque(maxlen=KEPT_PROGRAMS)
 
     def run(self, variant: Variant, *images: np.ndarray) -> tuple[np.ndarray, ...]:

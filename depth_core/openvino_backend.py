@@ -1,6 +1,5 @@
 """Compiles a PyTorch module for the CPU with OpenVINO."""
 
-import hashlib
 import io
 import os
 import sys
@@ -9,18 +8,21 @@ import warnings
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import torch
 
 from .backends import Shapes
-from .files import atomic_path, cache_folder
+from .disk_cache import GIGABYTE, DiskCache
 
 # Importing OpenVINO reports to a web analytics service, unless this package fails to import.
 sys.modules.setdefault("openvino_telemetry", None)  # type: ignore[arg-type]
 import openvino as ov  # noqa: E402
 from openvino.frontend import FrontEndManager  # noqa: E402
 from openvino.frontend.pytorch.ts_decoder import TorchScriptPythonDecoder  # noqa: E402
+
+DISK_LIMIT = GIGABYTE // 2
 
 
 @cache
@@ -39,15 +41,16 @@ class OpenVinoRunner:
             "ENABLE_CPU_PINNING": False,  # Two nodes would pin themselves to the same cores.
         }
         processor = _core().get_property("CPU", "FULL_DEVICE_NAME"), len(os.sched_getaffinity(0)), threads
-        blob_name = f"{name}-{hashlib.sha256(repr((shapes, processor)).encode()).hexdigest()[:12]}.blob"
-        try:
-            compiled = _core().import_model(io.BytesIO(_cached(blob_name).read_bytes()), "CPU", options)
-        except (OSError, RuntimeError):
-            model = _converted(name, program, examples)
+        disk, key = DiskCache.of_user("programs", DISK_LIMIT), (name, ov.__version__, shapes, processor)
+        compiled = None
+        if (stored := disk.read(key)) is not None:
+            with suppress(RuntimeError):
+                compiled = _core().import_model(io.BytesIO(stored), "CPU", options)
+        if compiled is None:
+            model = _converted(disk, name, program, examples)
             model.reshape({index: list(shape) for index, shape in enumerate(shapes)})
             compiled = _core().compile_model(model, "CPU", options)
-            with suppress(OSError), atomic_path(_cached(blob_name)) as scratch:
-                scratch.write_bytes(compiled.export_model().getbuffer())
+            disk.write(key, compiled.export_model().getbuffer())
         self._request, self._lock = compiled.create_infer_request(), threading.Lock()
 
     def __call__(self, *inputs: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -55,22 +58,17 @@ class OpenVinoRunner:
             return self._request.infer(inputs).to_tuple()
 
 
-def _cached(name: str) -> Path:
-    """Raises OSError where nothing can be kept: a robot's root file system is often read-only."""
-    return cache_folder(f"openvino-{ov.__version__.partition('-')[0]}") / name
-
-
-def _converted(name: str, program: torch.nn.Module, example_shapes: Shapes) -> ov.Model:
+def _converted(disk: DiskCache, name: str, program: torch.nn.Module, example_shapes: Shapes) -> ov.Model:
     """Tracing small inputs is quick, and sizes stay symbolic, so one graph serves every image size."""
-    with suppress(RuntimeError, OSError):
-        return _core().read_model(_cached(f"{name}.xml"))
+    key = (name, ov.__version__)
+    if (stored := disk.read(key)) is not None:
+        graph, _, weights = stored.partition(b"\0")  # XML has no zero byte.
+        return _core().read_model(graph, weights)
     model = _trace(program, example_shapes)
-    with (
-        suppress(RuntimeError, OSError),
-        atomic_path(_cached(f"{name}.xml")) as xml,
-        atomic_path(_cached(f"{name}.bin")) as weights,
-    ):
-        ov.serialize(model, xml, weights)
+    with suppress(RuntimeError, OSError), TemporaryDirectory() as folder:
+        graph_file, weights_file = Path(folder, "graph.xml"), Path(folder, "weights.bin")
+        ov.serialize(model, graph_file, weights_file)
+        disk.write(key, graph_file.read_bytes() + b"\0" + weights_file.read_bytes())
     return model
 
 

@@ -11,6 +11,7 @@ from PIL import Image, ImageOps
 from .errors import InputError
 
 MAX_PIXELS = 8192 * 4096
+LONGEST_SIDE = 8192  # A thin strip has few pixels, but padding it for a network would take gigabytes.
 
 
 def check_size(width: int, height: int, limit: int = MAX_PIXELS) -> None:
@@ -19,6 +20,10 @@ def check_size(width: int, height: int, limit: int = MAX_PIXELS) -> None:
     if width * height > limit:
         raise InputError(
             f"the image is {width}×{height}, above the limit of {limit / 1e6:.1f} megapixels: scale it down"
+        )
+    if max(width, height) > LONGEST_SIDE:
+        raise InputError(
+            f"the image is {width}×{height}, above the limit of {LONGEST_SIDE} pixels a side: scale it down"
         )
 
 
@@ -48,12 +53,19 @@ def as_rgb(*pictures: np.ndarray, limit: int = MAX_PIXELS) -> list[np.ndarray]:
 def shrunk(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     """To a height and width, averaging the pixels. Exact halving is by far OpenCV's quickest way to do that."""
     target = size
-    while 2 * target[0] <= len(image) * 1.25:
+    while 2 * target[0] <= 1.25 * image.shape[0] and 2 * target[1] <= 1.25 * image.shape[1]:
         target = 2 * target[0], 2 * target[1]
     image = cv2.resize(image, target[::-1], interpolation=cv2.INTER_LINEAR)
     while image.shape[:2] != size:
         image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     return image
+
+
+def size_within(shape: tuple[int, ...], side: int) -> tuple[int, int]:
+    """The width and height at which a picture of this shape just fits into a square."""
+    height, width = shape[:2]
+    longest = max(height, width)
+    return max(round(side * width / longest), 1), max(round(side * height / longest), 1)
 
 
 def read_picture(source: Path | BinaryIO, turn_upright: bool = True) -> np.ndarray:

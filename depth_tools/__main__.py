@@ -7,6 +7,7 @@ from importlib import import_module
 from pathlib import Path
 
 from depth_core.errors import InputError
+from depth_core.installation import running_copy
 from depth_core.memory import lasting_objects
 from depth_core.settings import CheckSettings
 from hsm_stereo_ros.settings import LEVELS, DriftSettings, StereoNodeSettings, StereoSettings
@@ -26,8 +27,11 @@ SPLIT_HELP = "A split such as test, several joined by +, or a .txt list in the s
 class Commands:
     def __init__(self) -> None:
         self.parser = argparse.ArgumentParser(
-            "psdepth", description="Metric depth from a stereo pair or a 360° camera."
+            "psdepth",
+            description="Metric depth from a stereo pair or a 360° camera.",
+            formatter_class=argparse.RawDescriptionHelpFormatter,  # so that the version's path stays on one line
         )
+        self.parser.add_argument("--version", action="version", version=running_copy().replace("%", "%%"))
         self._commands = self.parser.add_subparsers(required=True, metavar="COMMAND")
 
     def add(self, name: str, function: str, needs: str, summary: str, writes: bool = True) -> argparse.ArgumentParser:

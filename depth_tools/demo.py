@@ -11,14 +11,14 @@ from rosbags.image import image_to_cvimage
 
 from depth_core.cameras import OPTICAL_TO_BODY
 from depth_core.decoding import decode
-from depth_core.errors import InputError
+from depth_core.output_folder import OutputFolder
 from depth_core.pictures import as_rgb
 from depth_core.ros import EXECUTABLES
 from hsm_stereo_ros.calibration import StereoRig
 from hsm_stereo_ros.settings import StereoNodeSettings
 
 from .bag.answers import DISTANCE_TOPICS, PIPELINES, Answer
-from .bag.command import OUTPUTS, clear_outputs
+from .bag.command import OUTPUTS
 from .bag.discovery import CameraTopics, find_cameras
 from .bag.frames import BagFrame, FrameReader, Span
 from .bag.processing import Run
@@ -26,7 +26,6 @@ from .bag.recording import Recording
 from .bag.report import write_report
 from .live import PATIENCE, LiveNode, installed, loopback_node
 
-MARKER = ".psdepth-demo"
 REMARK = (
     "The scene is rendered. The networks never saw this room, "
     "but they learnt from the same renderer, so real cameras will do worse."
@@ -35,16 +34,15 @@ REMARK = (
 
 def demo(options: Namespace) -> None:
     share = installed("share")
-    if not (options.output / MARKER).exists() and any((options.output / name).exists() for name in OUTPUTS):
-        raise InputError(f"{options.output} holds results that are not the demo's: choose another folder")
-    clear_outputs(options.output)
-    (options.output / MARKER).touch()
+    folder = OutputFolder(options.output, "demo")
+    folder.check(OUTPUTS)
+    folder.clear()
     with Recording([share / "demo/bag"]) as recording, loopback_node("psdepth_demo") as node, ExitStack() as stack:
         cameras, answerers = find_cameras(recording, {}, None), {}
         for sensor in EXECUTABLES:
             live = stack.enter_context(LiveNode(node, sensor, {"stale_after": PATIENCE}, share / "demo/params.yaml"))
             answerers[sensor] = {"live node": LiveAnswerer(live, cameras[sensor])}
-        run = Run(FrameReader(recording, cameras, StereoNodeSettings.checked(), Span()), answerers, options.output)
+        run = Run(FrameReader(recording, cameras, StereoNodeSettings.checked(), Span()), answerers, folder)
         run.execute()
     write_report(run, REMARK)
 

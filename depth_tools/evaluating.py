@@ -12,6 +12,7 @@ import numpy as np
 
 from depth_core.errors import InputError
 from depth_core.metrics import STOPPING_RANGES, Braking
+from depth_core.output_folder import OutputFolder
 from hsm_stereo_ros.estimator import StereoEstimator
 from hsm_stereo_ros.settings import StereoSettings
 from psdepth_training.datasets import find_items, sensor_of
@@ -21,7 +22,7 @@ from psdepth_training.evaluation.scoring import Figures, Scores, ranks, score_it
 
 from . import plots
 from .options import given_settings
-from .pages import write_page
+from .pages import rendered_page
 
 Table = list[list[str]]
 
@@ -88,20 +89,27 @@ def evaluate(options: Namespace) -> None:
     settings, state = given_settings(options, StereoSettings), ranks()
     if state.num_processes > 1:
         settings.setdefault("device", str(state.device))
-    scorers = [_scorer(kind, settings, options) for kind, _ in sets]
+    folder = OutputFolder(options.output, "eval")
+    scorers = [_scorer(kind, settings, options, folder) for kind, _ in sets]
+    submissions = [f"submission/{kind}" for kind, _ in sets if options.submission]
+    folder.check(["metrics.json", "report.html", *submissions])
+    state.wait_for_everyone()
+    if state.is_main_process:
+        folder.clear()
+    state.wait_for_everyone()
 
     sections = []
     for (kind, path), members, scorer in zip(sets, items, scorers, strict=True):
         for group, scores in score_items(members, scorer).by_group().items():
             sections.append(Section(f"{kind} {path} {group}".strip(), scores, PUBLISHED.get(kind, {})))
     if state.is_main_process:
-        _report(sections, sensor, settings, options.output)
+        _report(sections, sensor, settings, folder)
     state.destroy_process_group()
     if not options.submission and not any(section.scores.methods() for section in sections):
         raise InputError("no sample could be scored")
 
 
-def _scorer(kind: str, settings: dict[str, Any], options: Namespace) -> Any:
+def _scorer(kind: str, settings: dict[str, Any], options: Namespace, folder: OutputFolder) -> Any:
     if options.submission and kind not in submission.KINDS:
         raise InputError(f"submission files are written for {', '.join(submission.KINDS)}, not {kind}")
     if sensor_of(kind) == "pano":
@@ -109,13 +117,11 @@ def _scorer(kind: str, settings: dict[str, Any], options: Namespace) -> Any:
             raise InputError("the robustness studies are for stereo")
         return pano.PanoScorer(settings)
     StereoEstimator(**settings)  # A bad setting or checkpoint is one error, not one for each sample.
-    submit = (
-        partial(submission.write_submission, kind, options.output / "submission" / kind) if options.submission else None
-    )
+    submit = partial(submission.write_submission, kind, folder) if options.submission else None
     return stereo.StereoScorer(settings, not options.no_baseline, options.robustness, submit)
 
 
-def _report(sections: list[Section], sensor: str, settings: dict[str, Any], folder: Path) -> None:
+def _report(sections: list[Section], sensor: str, settings: dict[str, Any], folder: OutputFolder) -> None:
     protocol = stereo.PROTOCOL if sensor == "stereo" else pano.PROTOCOL
     calibrated = any("m/" in metric for section in sections for metric in section.scores.means("ours"))
     stops = {far: round(3.6 * Braking().speed(far)) for _, far in STOPPING_RANGES if calibrated}
@@ -132,16 +138,14 @@ def _report(sections: list[Section], sensor: str, settings: dict[str, Any], fold
                 )
         for problem in section.scores.problems():
             print(f"skipped: {problem}")
-    folder.mkdir(parents=True, exist_ok=True)
     record = {
         "settings": settings,
         "protocol": protocol,
         "stopping_speed_kmh": stops,
         "sets": {section.title: section.record() for section in sections},
     }
-    (folder / "metrics.json").write_text(json.dumps(record, indent=1) + "\n")
-    write_page(
-        folder / "report.html",
+    folder.write("metrics.json", json.dumps(record, indent=1) + "\n")
+    page = rendered_page(
         "eval.html",
         sections=sections,
         settings=settings,
@@ -149,4 +153,5 @@ def _report(sections: list[Section], sensor: str, settings: dict[str, Any], fold
         stops=stops,
         braking=Braking(),
     )
-    print(f"\n{protocol}\nWrote {folder / 'metrics.json'} and {folder / 'report.html'}")
+    folder.write("report.html", page)
+    print(f"\n{protocol}\nWrote {folder.path / 'metrics.json'} and {folder.path / 'report.html'}")

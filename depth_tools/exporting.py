@@ -13,7 +13,7 @@ import torch
 from depth_core.backends import Variant
 from depth_core.errors import InputError
 from depth_core.estimator import Estimator
-from depth_core.files import atomic_path
+from depth_core.output_folder import OutputFolder
 from hsm_stereo_ros.estimator import StereoEstimator
 from hsm_stereo_ros.settings import StereoSettings
 from pano_depth_ros.estimator import PanoEstimator
@@ -44,9 +44,9 @@ def export(options: Namespace) -> None:
     else:
         raise InputError("give `pano`, whose size is its network's, or a pair and its range, as in 1280x384:192")
     pictures, (inputs, outputs) = workload.pictures(), NAMES[workload.sensor]
-    options.output.mkdir(parents=True, exist_ok=True)
-    path = options.output / f"{workload.sensor}.onnx"
-    with atomic_path(path) as scratch:
+    folder, name = OutputFolder(options.output, "export"), f"{workload.sensor}.onnx"
+    folder.check([name])
+    with folder.writing(name) as scratch:
         logging.getLogger("torch.onnx").setLevel(logging.ERROR)
         with warnings.catch_warnings(), torch.no_grad():
             warnings.simplefilter("ignore")
@@ -71,7 +71,8 @@ def export(options: Namespace) -> None:
                 f"under ONNX Runtime the graph differs from PyTorch by {difference:.2g}: please report this"
             )
     print(
-        f"wrote {path}, for {workload}. Under ONNX Runtime, 99% of each output is within {difference:.1g} of PyTorch's"
+        f"wrote {folder.path / name}, for {workload}. "
+        f"Under ONNX Runtime, 99% of each output is within {difference:.1g} of PyTorch's"
     )
 
 

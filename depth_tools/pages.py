@@ -1,12 +1,10 @@
 """Self-contained HTML pages."""
 
 import base64
-from pathlib import Path
 
 import numpy as np
 from jinja2 import Environment, PackageLoader
 
-from depth_core.files import atomic_path
 from depth_core.pictures import encoded
 
 
@@ -16,10 +14,9 @@ def data_url(picture: np.ndarray | bytes) -> str:
     return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
 
 
-def write_page(path: Path, template: str, **content: object) -> None:
+def rendered_page(template: str, **content: object) -> str:
     environment = Environment(
         loader=PackageLoader("depth_tools"), autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters["data_url"] = data_url
-    with atomic_path(path) as scratch:
-        scratch.write_text(environment.get_template(template).render(content), encoding="utf-8")
+    return environment.get_template(template).render(content)

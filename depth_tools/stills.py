@@ -3,7 +3,7 @@
 import json
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +11,7 @@ import numpy as np
 
 from depth_core.cameras import UP
 from depth_core.clouds import write_ply
-from depth_core.errors import InputError
-from depth_core.files import atomic_path
+from depth_core.output_folder import OutputFolder
 from depth_core.pictures import read_picture, write_pfm, write_picture
 from depth_core.pipeline import refusal_for
 from depth_core.planes import Planes
@@ -29,6 +28,9 @@ from pano_depth_ros.settings import PanoSettings
 
 from .options import given_settings
 
+PAIR_FILES = ("disparity.pfm", "preview.png")
+METRIC_FILES = ("depth.pfm", "cloud.ply")
+PANORAMA_FILES = ("range.pfm", "planes.json", "cloud.ply", "preview.png")
 WRITERS: dict[str, Callable[[Path, Any], object]] = {
     ".pfm": write_pfm,
     ".png": write_picture,
@@ -38,6 +40,8 @@ WRITERS: dict[str, Callable[[Path, Any], object]] = {
 
 
 def stereo(options: Namespace) -> None:
+    names = PAIR_FILES + METRIC_FILES if options.calib else PAIR_FILES
+    folder = _output_folder(options.output, names, [options.left, options.right])
     pictures = read_picture(options.left), read_picture(options.right)
     left, right = as_pair(*pictures)
     settings, corrects = given_settings(options, StereoSettings), _switches(options, DriftSettings).correct_drift
@@ -56,16 +60,13 @@ def stereo(options: Namespace) -> None:
             print(f"warning: {advice}", file=sys.stderr)
     frame = rig and StereoFrame(left, right, result, rig)
     metric = {"depth.pfm": frame.depth, "cloud.ply": frame.cloud()} if frame else {}
-    _write(
-        options.output,
-        {"disparity.pfm": result.disparity, "preview.png": disparity_preview(result)} | metric,
-        options.left,
-        options.right,
-    )
+    outputs = {"disparity.pfm": result.disparity, "preview.png": disparity_preview(result)} | metric
+    _write(folder, outputs, PAIR_FILES + METRIC_FILES)
     print(f"{result.valid.mean():.0%} of the pixels are valid")
 
 
 def pano(options: Namespace) -> None:
+    folder = _output_folder(options.output, PANORAMA_FILES, [options.image])
     estimator = PanoEstimator(**given_settings(options, PanoSettings))
     frame = PanoFrame.measure(estimator, as_panorama(read_picture(options.image)), np.array(options.up or UP))
     _check(options, frame.fault)
@@ -75,7 +76,7 @@ def pano(options: Namespace) -> None:
         "cloud.ply": frame.cloud(),
         "preview.png": frame.preview(),
     }
-    _write(options.output, outputs, options.image)
+    _write(folder, outputs, PANORAMA_FILES)
     print(f"{frame.density:.0%} of the pixels are valid, with {len(frame.planes)} planes")
 
 
@@ -101,12 +102,16 @@ def _records(planes: Planes) -> list[dict[str, Any]]:
     ]
 
 
-def _write(folder: Path, outputs: Mapping[str, Any], *inputs: Path) -> None:
-    for name in outputs:
-        if (folder / name).exists() and any((folder / name).samefile(path) for path in inputs):
-            raise InputError(f"the output {folder / name} would replace an input: choose another folder")
-    folder.mkdir(parents=True, exist_ok=True)
+def _output_folder(path: Path, names: Sequence[str], inputs: Sequence[Path]) -> OutputFolder:
+    # The two commands share the names of their cloud and preview, and so each may replace the other's.
+    folder = OutputFolder(path, "stereo or pano")
+    folder.check(names, inputs)
+    return folder
+
+
+def _write(folder: OutputFolder, outputs: Mapping[str, Any], outdated: Sequence[str]) -> None:
+    folder.clear(outdated)
     for name, content in outputs.items():
-        with atomic_path(folder / name) as scratch:
+        with folder.writing(name) as scratch:
             WRITERS[scratch.suffix](scratch, content)
-    print(f"wrote {', '.join(outputs)} to {folder}")
+    print(f"wrote {', '.join(outputs)} to {folder.path}")

@@ -54,6 +54,7 @@ class StereoPipeline(Pipeline[StereoNodeSettings, DecodedPair, StereoFrame]):
         super().__init__(settings, make, passthrough)
         self._estimator = StereoEstimator(**settings.only(StereoSettings))
         self.engine = self._estimator.engine
+        self.warnings["device"] = self._estimator.device_warning
         self._rig: StereoRig | None = None
         self._drift, self._drift_stamp = DriftTracker(), 0
         self._most_pixels = 0

@@ -42,6 +42,7 @@ class PanoPipeline(Pipeline[PanoNodeSettings, DecodedPanorama, PanoFrame]):
         super().__init__(settings, make, passthrough)
         self._estimator = PanoEstimator(**settings.only(PanoSettings))
         self.engine = self._estimator.engine
+        self.warnings["device"] = self._estimator.device_warning
         self.gravity, self._ground = Gravity(), Ground()
 
     def add_stereo_planes(self, planes: Message) -> None:

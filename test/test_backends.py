@@ -95,7 +95,7 @@ assert not any(map(sys.modules.get, ["rclpy", "psdepth_training", "numba", "open
 """
     for arguments in (["fresh", "100"], ["cached", "110"]):
         subprocess.run([sys.executable, "-c", script, *arguments], check=True)
-    assert len(list(tmp_path.rglob("*.xml"))) == 1
+    assert len(list(tmp_path.rglob("*.entry"))) == 3  # one graph, and its compiled form for each size
 
 
 def test_a_bad_checkpoint_is_named(tmp_path):

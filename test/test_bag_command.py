@@ -50,7 +50,7 @@ def test_the_result_bag_has_the_nodes_topics_stamps_and_tf(tmp_path):
 
     with pytest.raises(SystemExit, match="--overwrite"):
         processed(bag)
-    with pytest.raises(SystemExit, match="would change the input"):
+    with pytest.raises(SystemExit, match="would replace an input"):
         main(["bag", str(tmp_path / "out/bag"), "-o", str(tmp_path / "out"), "--overwrite"])
     processed(bag, "--overwrite", "--topics", "points2", "--start", "0.3")
     assert {topic: len(messages) for topic, messages in read_topics(tmp_path / "out/bag").items()} == {

@@ -35,7 +35,7 @@ def pfm(name):
 
 def test_stereo_gives_metres_only_with_a_calibration(folder):
     main(STEREO)
-    assert sorted(path.name for path in (folder / "out").iterdir()) == ["disparity.pfm", "preview.png"]
+    assert sorted(path.name for path in (folder / "out").glob("[!.]*")) == ["disparity.pfm", "preview.png"]
     main([*STEREO, "--calib", "calib.txt"])
     assert np.median(pfm("disparity")[WALL]) == approx(15, abs=0.2)
     assert np.nanmedian(pfm("depth")[WALL]) == approx(2, abs=0.02)

@@ -63,7 +63,7 @@ def test_bad_arguments_are_named(arguments, cause):
 
 def exported(folder, size, **inputs):
     main(["export", size, "-o", str(folder)])
-    (path,) = folder.iterdir()
+    (path,) = folder.glob("*.onnx")
     graph = onnx.load(path).graph
     # TensorRT wants fixed shapes and no control flow, and takes 8-bit input only straight into a cast.
     assert all(side.dim_value for end in (*graph.input, *graph.output) for side in end.type.tensor_type.shape.dim)

@@ -81,3 +81,9 @@ def test_a_width_that_needs_padding_keeps_its_right_edge():
     left, right, truth = skimage.data.stereo_motorcycle()
     error = np.abs(StereoEstimator(max_disparity=70)(left, right).disparity - truth)[:, -6:]
     assert np.mean(error[np.isfinite(error)] > 5) < 0.15
+
+
+@pytest.mark.parametrize("size", [(8, 60000), (100000, 8)])
+def test_a_thin_strip_is_refused_before_it_is_padded(size):
+    with pytest.raises(InputError, match="8192 pixels a side"):
+        StereoEstimator()(*np.zeros((2, *size), np.uint8))

@@ -16,6 +16,7 @@ from sensor_msgs.msg import CompressedImage, Image
 
 from ..conveyor import Conveyor
 from ..health import Health, Level
+from ..installation import running_copy
 from ..messages import Message
 from ..pipeline import Pipeline
 from ..settings import NodeSettings
@@ -53,7 +54,8 @@ class DepthNode(Node):
         self.health.note("device", str(engine.device))
         self.health.note("back end", engine.backend)
         self.health.note("message libraries", "ROS" if libraries.UPSTREAM else "built in")
-        self.get_logger().info(f"ready on {engine.device} with {engine.backend}")
+        self.health.note("code", running_copy())
+        self.get_logger().info(f"ready on {engine.device} with {engine.backend}; {running_copy()}")
 
     def subscribe_to_images(self, topic: str, callback: Callable[[Message], None], depth: int) -> None:
         compressed = self.pipeline.settings.image_transport == "compressed"

@@ -1,13 +1,12 @@
 """psdepth bag."""
 
-import shutil
 from argparse import Namespace
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from depth_core.errors import InputError
 from depth_core.memory import keep_freed_memory
+from depth_core.output_folder import OutputFolder
 from depth_core.settings import NodeSettings
 from hsm_stereo_ros.settings import StereoNodeSettings
 from pano_depth_ros.pipeline import PanoPipeline
@@ -23,7 +22,7 @@ from .report import write_report
 
 SETTINGS: dict[str, type[NodeSettings]] = {"stereo": StereoNodeSettings, "pano": PanoNodeSettings}
 TOPIC_OPTIONS = ("left", "right", "left_info", "right_info", "panorama", "imu", "stereo_truth", "pano_truth")
-OUTPUTS = ("bag", "export", "metrics.json", "report.html")
+OUTPUTS = ("bag", "metrics.json", "report.html")
 
 
 def bag(options: Namespace) -> None:
@@ -33,7 +32,7 @@ def bag(options: Namespace) -> None:
     topics = options.topics and [topic.strip() for topic in options.topics.split(",")]
     if unknown := set(topics or ()) - set(known):
         raise InputError(f"there is no output {min(unknown)!r}: choose among {','.join(known)}")
-    _check_output(options)
+    folder = _output_folder(options)
     keep_freed_memory()
     with Recording(options.bags) as recording:
         cameras = find_cameras(recording, {name: getattr(options, name) for name in TOPIC_OPTIONS}, options.only)
@@ -54,10 +53,10 @@ def bag(options: Namespace) -> None:
                 f"{sensor}: {' and '.join(camera.images)}; "
                 f"ground truth: {camera.truth or f'none, or give --{sensor}-truth'}"
             )
-        clear_outputs(options.output)
+        folder.clear()
         pairing = StereoNodeSettings.checked(**given_settings(options, StereoNodeSettings))
         frames = FrameReader(recording, cameras, pairing, Span(options.start, options.end, options.stride))
-        run = Run(frames, answerers, options.output, topics, options.export, options.camera_height)
+        run = Run(frames, answerers, folder, topics, options.export, options.camera_height)
         run.execute()
         write_report(run)
     if run.stopped:
@@ -74,24 +73,14 @@ def _share_the_ground(answerers: Mapping[str, Mapping[str, OfflineAnswerer]]) ->
             next(iter(answerers["stereo"].values())).plane_listeners.append(pipeline.add_stereo_planes)
 
 
-def clear_outputs(folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    for path in (folder / name for name in OUTPUTS):
-        if path.is_dir() and not path.is_symlink():
-            shutil.rmtree(path)
-        else:
-            path.unlink(missing_ok=True)
-
-
-def _check_output(options: Namespace) -> None:
-    for path in (options.output / name for name in OUTPUTS):
-        if any(
-            source.resolve().is_relative_to(path.resolve()) or path.resolve().is_relative_to(source.resolve())
-            for source in options.bags
-        ):
-            raise InputError(f"the output {path} would change the input: choose another folder")
-        if path.exists() and not options.overwrite:
-            raise InputError(f"{path} exists: choose another folder, or give --overwrite")
+def _output_folder(options: Namespace) -> OutputFolder:
+    folder = OutputFolder(options.output, "bag")
+    folder.check(OUTPUTS, options.bags)
+    if options.export:
+        folder.check([f"export/{sensor}" for sensor in PIPELINES], options.bags)
+    if folder.results() and not options.overwrite:
+        raise InputError(f"{folder.path} holds earlier results: choose another folder, or give --overwrite")
+    return folder
 
 
 def _variants(sensor: str, options: Namespace) -> dict[str, NodeSettings]:

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from depth_core.pictures import size_within
 from depth_core.preview import colour_scale, distance_colours
 
 from ..drawing import cloud_and_planes
@@ -14,8 +15,7 @@ SCENE_TOPICS = ("points2", "planes")
 
 
 def frame_pictures(answer: Answer, truth: np.ndarray | None) -> dict[str, np.ndarray]:
-    height, width = answer.distance.shape
-    size = WIDTH, max(round(WIDTH * height / width), 1)
+    size = size_within(answer.distance.shape, WIDTH)
     rgb = cv2.resize(answer.views[0], size, interpolation=cv2.INTER_AREA)
     distance = cv2.resize(answer.distance, size, interpolation=cv2.INTER_NEAREST_EXACT)
     finite = distance[np.isfinite(distance)]
@@ -29,7 +29,7 @@ def frame_pictures(answer: Answer, truth: np.ndarray | None) -> dict[str, np.nda
     if truth is not None:
         error = np.nan_to_num(np.abs(answer.distance / truth - 1), nan=-1, posinf=-1).astype(np.float32)
         if np.isfinite(truth).mean() < 0.3:  # A LiDAR's points would be too small to see.
-            error = cv2.dilate(error, np.ones((round(2.5 * width / WIDTH) + 1,) * 2, np.uint8))
+            error = cv2.dilate(error, np.ones((round(2.5 * max(truth.shape) / WIDTH) + 1,) * 2, np.uint8))
         error = cv2.resize(error, size, interpolation=cv2.INTER_NEAREST_EXACT)
         pictures[f"Error: blue none, red {LARGEST_ERROR:.0%} or more"] = _over(
             rgb, colour_scale(np.where(error < 0, np.nan, error), 0, LARGEST_ERROR)

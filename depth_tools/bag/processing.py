@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import numpy as np
 from tqdm import tqdm
 
 from depth_core.errors import InputError
 from depth_core.messages import stamp_of
+from depth_core.output_folder import OutputFolder
 
 from .answers import PIPELINES, Answer, Answerer
 from .export import export_sample
@@ -33,7 +33,7 @@ class Run:
 
     frames: FrameReader
     answerers: Mapping[str, Mapping[str, Answerer]]  # by sensor and label
-    folder: Path
+    folder: OutputFolder
     topics: Collection[str] | None = None  # those to record; None for all
     export: bool = False
     camera_height: float | None = None
@@ -103,7 +103,8 @@ class Run:
         if self.export and truth is not None:
             recorder.need_room(truth.nbytes + sum(view.nbytes for view in answer.views))
             export_sample(
-                self.folder / "export" / frame.sensor / str(stamp_of(frame.images[0])),
+                self.folder,
+                f"export/{frame.sensor}/{stamp_of(frame.images[0])}",
                 answer,
                 truth,
                 self.camera_height,

@@ -4,10 +4,10 @@ import shutil
 from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
-from pathlib import Path
 
-from depth_core.bag_writer import BagWriter
+from depth_core.bag_writer import written_bag
 from depth_core.messages import Message
+from depth_core.output_folder import OutputFolder
 
 from .salvage import Record
 
@@ -20,9 +20,9 @@ class DiskFullError(Exception):
 
 
 class Recorder:
-    def __init__(self, folder: Path) -> None:
-        self._folder, self._closing = folder, ExitStack()
-        self._bag = self._closing.enter_context(BagWriter(folder / "bag"))
+    def __init__(self, folder: OutputFolder) -> None:
+        self._folder, self._closing = folder.path, ExitStack()
+        self._bag = self._closing.enter_context(written_bag(folder, "bag"))
         self._thread = self._closing.enter_context(ThreadPoolExecutor(1))
         self._last: Future[None] | None = None
         self._carried: list[Record] = []

@@ -6,7 +6,7 @@ from typing import Any
 from depth_core.metrics import Braking
 
 from .. import plots
-from ..pages import write_page
+from ..pages import rendered_page
 from .processing import ACTIVITIES, Run
 from .verdict import GOOD_COVERAGE, GOOD_MRE, Verdict
 
@@ -33,7 +33,7 @@ def write_report(run: Run, remark: str = "") -> None:
         "frame_seconds": run.frame_seconds,
         "sensors": sensors,
     }
-    (run.folder / "metrics.json").write_text(json.dumps(record, indent=1) + "\n")
+    run.folder.write("metrics.json", json.dumps(record, indent=1) + "\n")
     sections = [
         {
             "title": TITLES[sensor],
@@ -47,8 +47,7 @@ def write_report(run: Run, remark: str = "") -> None:
         for sensor, verdicts in run.verdicts.items()
     ]
     criteria = {"mre": GOOD_MRE, "coverage": GOOD_COVERAGE, "braking": Braking()}
-    write_page(
-        run.folder / "report.html",
+    page = rendered_page(
         "bag.html",
         bags=record["bag"],
         remark=remark,
@@ -56,10 +55,11 @@ def write_report(run: Run, remark: str = "") -> None:
         sections=sections,
         criteria=criteria,
     )
+    run.folder.write("report.html", page)
     for sensor, labelled in sensors.items():
         for label, figures in labelled.items():
             print(f"{TITLES[sensor]}{f', {label}' * (len(labelled) > 1)}: {_summary(figures)}")
-    print(*notes, *[remark] * bool(remark), f"Open {run.folder / 'report.html'}", sep="\n")
+    print(*notes, *[remark] * bool(remark), f"Open {run.folder.path / 'report.html'}", sep="\n")
 
 
 def _summary(figures: dict[str, Any]) -> str:

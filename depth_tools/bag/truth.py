@@ -6,6 +6,7 @@ import numpy as np
 from depth_core.cameras import Camera, Pinhole, pixel_rays
 from depth_core.errors import InputError
 from depth_core.messages import FLOAT32, Message
+from depth_core.pictures import check_size
 from hsm_stereo_ros.calibration import Projection
 
 from .frames import BagFrame
@@ -47,7 +48,8 @@ def projected(points: np.ndarray, camera: Camera) -> np.ndarray:
     nearness = np.zeros((camera.height, camera.width), np.float32)
     np.maximum.at(nearness, (row[seen].astype(int), column[seen].astype(int)), 1 / distance[seen])
     # Closing fills a surface's gaps from its own points, but leaves slopes and outlines as they are.
-    side = round(WIDEST_GAP * (camera.fx if isinstance(camera, Pinhole) else camera.height / np.pi)) | 1
+    side = round(WIDEST_GAP * (camera.fx if isinstance(camera, Pinhole) else camera.height / np.pi))
+    side = min(side, max(nearness.shape)) | 1
     surface = cv2.morphologyEx(
         nearness, cv2.MORPH_CLOSE, np.ones((side, side), np.uint8), borderType=cv2.BORDER_CONSTANT, borderValue=[0]
     )
@@ -59,6 +61,7 @@ def projected(points: np.ndarray, camera: Camera) -> np.ndarray:
 def _metres(image: Message) -> np.ndarray:
     if image.encoding not in UNITS:
         raise InputError(f"the true depth is {image.encoding}: it must be 32FC1 metres or 16UC1 millimetres")
+    check_size(image.width, image.height)
     kind, unit = UNITS[image.encoding]
     metres = _strided(
         image, (">" if image.is_bigendian else "<") + kind, 0, image.step, np.dtype(kind).itemsize
@@ -91,6 +94,8 @@ def _cloud_points(cloud: Message) -> np.ndarray:
 
 
 def _strided(message: Message, kind: str, offset: int, row_step: int, step: int) -> np.ndarray:
+    if message.height * message.width * np.dtype(kind).itemsize > len(message.data):  # Steps of zero would hide that.
+        raise InputError("a ground-truth message is truncated")
     try:
         return np.ndarray((message.height, message.width), kind, message.data, offset, (row_step, step))
     except (TypeError, ValueError) as error:

@@ -1,9 +1,7 @@
 """Labels a depth panorama as the paper does: normals, their classes, planes, and the camera's height."""
 
 import hashlib
-import zipfile
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
@@ -11,13 +9,14 @@ import numpy as np
 
 from depth_core import plane_fitting
 from depth_core.cameras import UP, Equirectangular, pixel_rays, pixel_shares
-from depth_core.files import atomic_path, cache_folder
+from depth_core.disk_cache import GIGABYTE, DiskCache
 from depth_core.plane_fitting import PlaneFitter
 from depth_core.planes import PlaneKind, Planes
 
 from .samples import PanoTruth
 
 CAMERA, FITTING_CAMERA = Equirectangular(512, 256), Equirectangular(256, 128)
+CACHE_LIMIT = 50 * GIGABYTE  # Matterport3D and 3D60 together need about 40.
 WINDOW = 5
 PLANE_TOLERANCE = 0.02
 SMALLEST_FLOOR = 0.01  # of the sphere
@@ -66,17 +65,15 @@ def cached_annotation(distance: np.ndarray) -> Annotation:
     code = b"".join(Path(file).read_bytes() for file in (__file__, plane_fitting.__file__))
     digest = hashlib.sha256(np.ascontiguousarray(distance, np.float32).data)
     digest.update(code)
-    path = cache_folder("annotations") / f"{digest.hexdigest()[:32]}.npz"
-    with suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile), np.load(path) as stored:
-        normals, height = stored["normals"].astype(np.float32), float(stored["camera_height"]) or None
-        return Annotation(stored["range"], normals, stored["planes"], stored["equations"], height)
-    fresh = annotate(distance)
-    normals = fresh.normals.astype(np.float16)
-    with atomic_path(path) as scratch:
-        np.savez(
-            scratch, allow_pickle=False, **vars(fresh) | {"normals": normals, "camera_height": fresh.camera_height or 0}
-        )
-    return replace(fresh, normals=normals.astype(np.float32))
+
+    def compute() -> dict[str, np.ndarray]:
+        fresh = annotate(distance)
+        compact = {"normals": fresh.normals.astype(np.float16), "camera_height": np.array(fresh.camera_height or 0)}
+        return vars(fresh) | compact
+
+    stored = DiskCache.of_user("labels", CACHE_LIMIT).arrays(digest.hexdigest(), compute)
+    normals, height = stored["normals"].astype(np.float32), float(stored["camera_height"]) or None
+    return Annotation(stored["range"], normals, stored["planes"], stored["equations"], height)
 
 
 def completed(truth: PanoTruth) -> PanoTruth:

@@ -1,14 +1,13 @@
 """Training and evaluation samples, and how rendered ones are stored."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal
 
 import cv2
 import numpy as np
 
-from depth_core.files import atomic_path
-from depth_core.pictures import write_picture
+from depth_core.output_folder import OutputFolder
+from depth_core.pictures import encoded
 from hsm_stereo_ros.calibration import StereoRig
 
 SceneStyle = Literal["plain", "busy", "fitted"]
@@ -24,11 +23,10 @@ class StereoSample:
     rig: StereoRig | None = None
     max_disparity: int | None = None  # the range that its benchmark searches
 
-    def save(self, folder: Path) -> None:
-        folder.mkdir(exist_ok=True)
-        write_picture(folder / "left.jpg", self.left, JPEG_QUALITY)
-        write_picture(folder / "right.jpg", self.right, JPEG_QUALITY)
-        with atomic_path(folder / "disparity.npy") as scratch:
+    def save(self, folder: OutputFolder, name: str) -> None:
+        folder.write(f"{name}/left.jpg", encoded(self.left, ".jpg", JPEG_QUALITY))
+        folder.write(f"{name}/right.jpg", encoded(self.right, ".jpg", JPEG_QUALITY))
+        with folder.writing(f"{name}/disparity.npy") as scratch:
             np.save(scratch, self.disparity.astype(np.float32))
 
 
@@ -47,13 +45,12 @@ class PanoSample:
     rgb: np.ndarray  # H×2H×3 uint8
     truth: PanoTruth
 
-    def save(self, folder: Path) -> None:
-        folder.mkdir(exist_ok=True)
-        write_picture(folder / "rgb.jpg", self.rgb, JPEG_QUALITY)
+    def save(self, folder: OutputFolder, name: str) -> None:
+        folder.write(f"{name}/rgb.jpg", encoded(self.rgb, ".jpg", JPEG_QUALITY))
         arrays = {
-            name: np.asarray(value, np.float16 if name == "normals" else None)
-            for name, value in vars(self.truth).items()
+            key: np.asarray(value, np.float16 if key == "normals" else None)
+            for key, value in vars(self.truth).items()
             if value is not None
         }
-        with atomic_path(folder / "truth.npz") as scratch:
-            np.savez(scratch, allow_pickle=False, **arrays)
+        with folder.writing(f"{name}/truth.npz") as scratch:
+            np.savez(scratch, **arrays)  # type: ignore[arg-type]

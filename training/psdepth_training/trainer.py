@@ -15,8 +15,10 @@ from torch.utils.data import DataLoader, Dataset
 from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
 
-from depth_core.checkpoints import Description, write_checkpoint
+from depth_core.checkpoints import Description, read_checkpoint, write_checkpoint
+from depth_core.devices import choose_device
 from depth_core.errors import InputError
+from depth_core.files import SCRATCH_PREFIX
 from depth_core.torch_backend import channels_last
 
 from .evaluation.scoring import Scores
@@ -88,7 +90,7 @@ class Curves:
 
 def accelerator_for(recipe: Recipe) -> Accelerator:
     """Under `torchrun` it joins the other ranks, on GPUs or on CPUs."""
-    cuda, precision = torch.cuda.is_available(), recipe.precision
+    cuda, precision = choose_device("auto").type == "cuda", recipe.precision
     if precision == "auto":
         precision = "no" if not cuda else "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
     return Accelerator(cpu=not cuda, mixed_precision=precision)
@@ -110,8 +112,8 @@ def train(
     description = Description(recipe.architecture, task.normalisation, recipe.settings, recipe.model_dump(mode="json"))
     state_path, weights_path = folder / "state.safetensors", folder / "weights.safetensors"
     start = state.restore(state_path, recipe) if state_path.exists() else 0
-    if not start and weights_path.exists():
-        raise InputError(f"{weights_path} exists, with no run to resume: choose a new output folder")
+    if weights_path.exists() and not (start and _came_from(weights_path, recipe)):
+        raise InputError(f"{weights_path} is not of a run that this recipe resumes: move it, or choose a new folder")
     parallel, optimiser = accelerator.prepare(network, state.optimiser)
     curves = Curves(folder, start) if accelerator.is_main_process else None
 
@@ -123,11 +125,15 @@ def train(
         write_checkpoint(weights_path, tensors, description)
 
     if start and curves:  # The last run may have been killed while it wrote a file, or between its two.
-        for unfinished in folder.glob(".*.safetensors"):
+        for unfinished in folder.glob(f"{SCRATCH_PREFIX}*"):
             unfinished.unlink()
         save_weights()
     loader = DataLoader(
-        batches, None, sampler=range(start, recipe.steps), num_workers=workers, pin_memory=torch.cuda.is_available()
+        batches,
+        None,
+        sampler=range(start, recipe.steps),
+        num_workers=workers,
+        pin_memory=accelerator.device.type == "cuda",
     )
     progress = tqdm(loader, "training", recipe.steps, initial=start, mininterval=2, disable=curves is None)
     for step, batch in enumerate(progress, start):
@@ -160,6 +166,11 @@ def train(
         curves.writer.close()
     accelerator.end_training()
     return weights_path
+
+
+def _came_from(weights: Path, recipe: Recipe) -> bool:
+    earlier = read_checkpoint(weights)[1].recipe
+    return bool(earlier) and recipe.continues(Recipe.checked(**earlier), 0)
 
 
 def _optimiser(network: nn.Module, recipe: Recipe) -> torch.optim.Optimizer:

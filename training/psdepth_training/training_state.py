@@ -34,6 +34,8 @@ class TrainingState:
         for key, tensor in tensors.items():
             owner, _, name = key.rpartition("/")
             groups[owner][name] = tensor
+        if "run" not in groups:
+            raise InputError(f"{path} is not a training state: move it, or choose a new output folder")
         step = int(groups["run"]["step"])
         if not recipe.continues(Recipe(**description.recipe), step):
             raise InputError(f"{path.parent} holds a run of another recipe: choose a new output folder")

@@ -6,12 +6,13 @@ from typing import TypeVar
 
 import cv2
 import numpy as np
-import torch
 from accelerate import PartialState
 from accelerate.utils import gather_object
 from tqdm import tqdm
 
+from depth_core.devices import choose_device
 from depth_core.errors import InputError
+from depth_core.pictures import size_within
 
 from ..datasets.items import Item
 
@@ -60,7 +61,7 @@ class Scores:
 
 
 def ranks() -> PartialState:
-    return PartialState(cpu=not torch.cuda.is_available())
+    return PartialState(cpu=choose_device("auto").type == "cpu")
 
 
 def score_items(items: Sequence[SomeItem], score: Callable[[SomeItem, bool], SampleScore]) -> Scores:
@@ -84,8 +85,4 @@ def score_items(items: Sequence[SomeItem], score: Callable[[SomeItem, bool], Sam
 
 
 def _shrunk(picture: np.ndarray) -> np.ndarray:
-    return cv2.resize(
-        picture,
-        (PICTURE_WIDTH, max(PICTURE_WIDTH * picture.shape[0] // picture.shape[1], 1)),
-        interpolation=cv2.INTER_AREA,
-    )
+    return cv2.resize(picture, size_within(picture.shape, PICTURE_WIDTH), interpolation=cv2.INTER_AREA)

@@ -1,10 +1,12 @@
 """Disparities as the benchmarks' servers want them."""
 
+import os
 from pathlib import Path
 
 import cv2
 import numpy as np
 
+from depth_core.output_folder import OutputFolder
 from depth_core.pictures import write_pfm
 
 from ..datasets.items import StereoItem
@@ -14,16 +16,15 @@ KINDS = ("middlebury", *KITTI_FOLDERS)
 METHOD = "PSDEPTH"
 
 
-def write_submission(kind: str, folder: Path, item: StereoItem, disparity: np.ndarray, seconds: float) -> None:
+def write_submission(kind: str, folder: OutputFolder, item: StereoItem, disparity: np.ndarray, seconds: float) -> None:
     if kind == "middlebury":
-        scene = item.picture.absolute().parent
-        folder = folder / scene.parent.name / scene.name
-        folder.mkdir(parents=True, exist_ok=True)
-        write_pfm(folder / f"disp0{METHOD}.pfm", disparity)
-        (folder / f"time{METHOD}.txt").write_text(f"{seconds:.4f}\n")
+        scene = Path(os.path.normpath(item.picture.absolute())).parent
+        place = Path("submission", kind, scene.parent.name, scene.name)
+        with folder.writing(f"{place}/disp0{METHOD}.pfm") as path:
+            write_pfm(path, disparity)
+        folder.write(f"{place}/time{METHOD}.txt", f"{seconds:.4f}\n")
     else:
         # KITTI's two splits share their file names, and it reads 0 as "no estimate".
-        folder = folder / item.name.partition("/")[0] / KITTI_FOLDERS[kind]
-        folder.mkdir(parents=True, exist_ok=True)
+        place = Path("submission", kind, item.name.partition("/")[0], KITTI_FOLDERS[kind])
         stored = (256 * disparity).round().clip(1, 0xFFFF).astype(np.uint16)
-        (folder / item.picture.name).write_bytes(cv2.imencode(".png", stored)[1].tobytes())
+        folder.write(f"{place}/{item.picture.name}", cv2.imencode(".png", stored)[1].tobytes())

@@ -1,17 +1,15 @@
 """Everything that scenes are made of: furniture, and one mip-mapped atlas of all textures."""
 
-import hashlib
 import re
+import zlib
 from pathlib import Path
 
 import cv2
 import numpy as np
 from numpy.random import Generator
 
-from depth_core.files import atomic_path, cache_folder
-
 from . import textures
-from .furniture import DEBIAN_FOLDER, Model, load_furniture
+from .furniture import DEBIAN_FOLDER, Model, asset_cache, load_furniture
 from .textures import GENERATORS, TEXTURE_SIZE
 
 TEXTURES_PER_KIND = 48
@@ -25,14 +23,12 @@ class Assets:
         self._generated = len(GENERATORS) * TEXTURES_PER_KIND
         counts = [len(model.mesh["pictures"]) for model in self.models]
         starts = self._generated + np.cumsum([0, *counts])
-        self.first_picture = {model.path: int(start) for model, start in zip(self.models, starts, strict=False)}
+        self.first_picture = {model: int(start) for model, start in zip(self.models, starts, strict=False)}
 
-        identity = hashlib.sha256(Path(textures.__file__).read_bytes() + repr(counts).encode()).hexdigest()[:16]
-        path = cache_folder("textures") / f"{identity}.npy"
-        if not path.exists():
-            with atomic_path(path) as scratch:
-                np.save(scratch, self._build_atlas())
-        self.atlas = np.asarray(np.load(path, mmap_mode="r"))  # texture × texel × RGBA, finest level first
+        pictures = [zlib.crc32(model.mesh["pictures"].tobytes()) for model in self.models]
+        key = (zlib.crc32(Path(textures.__file__).read_bytes()), pictures)
+        # Texture × texel × RGBA, finest level first.
+        self.atlas = asset_cache().arrays(key, lambda: {"atlas": self._build_atlas()})["atlas"]
 
     def model(self, rng: Generator, pattern: str) -> Model:
         """A random model whose "category/name" matches."""

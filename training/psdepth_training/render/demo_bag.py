@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from depth_core.bag_types import BagTypes
-from depth_core.bag_writer import BagWriter
+from depth_core.bag_writer import written_bag
 from depth_core.cameras import OPTICAL_TO_BODY, UP, Pinhole
 from depth_core.messages import Builder, Message
+from depth_core.output_folder import OutputFolder
 
 from .assets import Assets
 from .house import build_house
@@ -33,16 +34,20 @@ PARAMETERS = f"""/**/hsm_stereo_node:
 """
 
 
-def write_demo(assets: Assets, folder: Path, seed: int) -> None:
+def write_demo(path: Path, seed: int, furniture: Path | None) -> None:
+    folder = OutputFolder(path, "render demo")
+    folder.check(["bag", "params.yaml"])
+    assets = Assets(furniture)
+    folder.clear()
     # No training set has a scene of this number.
     scene = build_house(assets, np.random.default_rng([seed, 1 << 31]), cameras=1, empty_share=0)
     tracer, body = Tracer(scene), about_z(np.arctan2(scene.sightlines[0][1], scene.sightlines[0][0]))
-    with BagWriter(folder / "bag", compress=True) as bag:
+    with written_bag(folder, "bag", compress=True) as bag:
         for frame in range(FRAMES):
             stamp = (START + frame) * 1_000_000_000
             for topic, message in _messages(tracer, body, scene.spots[0] + frame * STRIDE * body[:, 0], stamp):
                 bag.write(topic, message, stamp)
-    (folder / "params.yaml").write_text(PARAMETERS)
+    folder.write("params.yaml", PARAMETERS)
 
 
 def _messages(tracer: Tracer, body: np.ndarray, position: np.ndarray, stamp: int) -> Iterator[tuple[str, Message]]:

@@ -8,6 +8,8 @@ import numpy as np
 from numpy.random import Generator
 from tqdm import tqdm
 
+from depth_core.output_folder import OutputFolder
+
 from ..samples import PanoSample, SceneStyle, StereoSample
 from .assets import Assets
 from .samples import VIEWS_PER_SCENE, panoramas, stereo_pairs
@@ -25,6 +27,8 @@ def render_folder(
     names = [f"{seed}-{style}-{scene:06}".replace("-plain", "") for scene in range(scenes)]
     missing = [scene for scene, name in enumerate(names) if not (folder / f".{name}.done").exists()]
     if missing:
+        output = OutputFolder(folder, "render")
+        output.check(f"{names[scene]}-{view}" for scene in missing for view in range(VIEWS_PER_SCENE))
         assets = Assets(furniture)
         folder.mkdir(parents=True, exist_ok=True)
         for scene in tqdm(missing, f"rendering {sensor}", unit="scene", mininterval=2):
@@ -32,6 +36,6 @@ def render_folder(
                 [seed, scene, list(SAMPLERS).index(sensor) + len(SAMPLERS) * get_args(SceneStyle).index(style)]
             )
             for view, sample in enumerate(SAMPLERS[sensor](assets, rng, style)):
-                sample.save(folder / f"{names[scene]}-{view}")
+                sample.save(output, f"{names[scene]}-{view}")
             (folder / f".{names[scene]}.done").touch()
     return [path for name in names for view in range(VIEWS_PER_SCENE) if (path := folder / f"{name}-{view}").is_dir()]

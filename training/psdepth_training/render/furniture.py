@@ -3,17 +3,18 @@
 import io
 import re
 import zipfile
+import zlib
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property
+from functools import partial
 from pathlib import Path, PurePosixPath
 
 import numpy as np
 import trimesh
 from tqdm import tqdm
 
+from depth_core.disk_cache import GIGABYTE, DiskCache
 from depth_core.errors import InputError
-from depth_core.files import atomic_path, cache_folder
 
 from .textures import TEXTURE_SIZE
 
@@ -22,18 +23,17 @@ LARGEST_MODEL_BYTES = 3_000_000  # Larger meshes cost more to trace than they te
 Y_UP_TO_Z_UP = np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Model:
     label: str  # "category/name", in lower case
     size: np.ndarray  # width, depth, height
     elevation: float  # above the floor, for things that hang
     top: float  # the height at which things may be put on it, or 0
-    path: Path
+    mesh: dict[str, np.ndarray]  # per triangle corners, normals, uv and part; per part colour and picture; pictures
 
-    @cached_property
-    def mesh(self) -> dict[str, np.ndarray]:
-        """Per triangle `corners`, `normals`, `uv` and `part`; per part `colour` and `picture`; and `pictures`."""
-        return dict(np.load(self.path))
+
+def asset_cache() -> DiskCache:
+    return DiskCache.of_user("assets", 3 * GIGABYTE)
 
 
 def load_furniture(folder: Path) -> list[Model]:
@@ -41,7 +41,7 @@ def load_furniture(folder: Path) -> list[Model]:
     libraries = sorted(folder.glob("*.sh3f"))
     if not libraries:
         raise InputError(f"no .sh3f furniture libraries in {folder}: run `apt install sweethome3d-furniture`")
-    models = []
+    models, code = [], zlib.crc32(Path(__file__).read_bytes())
     for library in libraries:
         with zipfile.ZipFile(library) as archive:
             for entry in tqdm(_catalogue(archive), library.stem, delay=2, disable=None):
@@ -49,12 +49,10 @@ def load_furniture(folder: Path) -> list[Model]:
                 if archive.getinfo(member).file_size > LARGEST_MODEL_BYTES:
                     continue
                 size = np.array([float(entry[side]) / 100 for side in ("width", "depth", "height")])
-                path = cache_folder("furniture") / (re.sub(r"\W", "_", entry["id"]) + ".npz")
-                if not path.exists():
-                    with atomic_path(path) as scratch:
-                        np.savez(scratch, allow_pickle=False, **_convert(archive, member, entry, size))
+                key = (code, entry, archive.getinfo(member).CRC)
+                mesh = asset_cache().arrays(key, partial(_convert, archive, member, entry, size))
                 elevation, top = (float(entry.get(key, 0)) / 100 for key in ("elevation", "dropOnTopElevation"))
-                models.append(Model(f"{entry['category']}/{entry['name']}".lower(), size, elevation, top, path))
+                models.append(Model(f"{entry['category']}/{entry['name']}".lower(), size, elevation, top, mesh))
     return models
 
 

@@ -107,7 +107,7 @@ class Scene:
 
     def place(self, model: Model, base: Vector, transform: np.ndarray, restyle: float = 0.3, glow: float = 0) -> None:
         """Add a model. Each of its parts gets a random material with probability `restyle`."""
-        mesh, first_picture = model.mesh, self.assets.first_picture[model.path]
+        mesh, first_picture = model.mesh, self.assets.first_picture[model]
         gloss = self.rng.uniform(0.05, 0.3) * model.label.startswith("vehicles")
         others = [self.any_material() for _ in range(2)]
         materials = np.array(
