@@ -1,0 +1,119 @@
+# Every parameter, at its default. Copy this file, and pass it to a launch file as params_file.
+
+/**/hsm_stereo_node:
+  ros__parameters:
+    # A checkpoint of any of this sensor's networks; empty for the shipped weights.
+    checkpoint: ""
+    # `cpu`, `cuda`, `cuda:N`, or `auto` for CUDA if present.
+    device: "auto"
+    # `auto` is OpenVINO on a CPU and half precision on CUDA; `torch` is plain float32 PyTorch.
+    backend: "auto"
+    # CPU threads for OpenVINO; 0 for all.
+    threads: 0
+    # Confidence is the chance of being within a pixel. Pixels with less are not `valid`, and are published as
+    # unknown.
+    min_confidence: 0.7
+    # How far to refine. Each coarser level halves the detail, and is faster.
+    level: "fine"
+    # Match at full (1), half (0.5) or quarter (0.25) size. Outputs keep the input's size.
+    scale: 1.0
+    # The least shift xL − xR searched, in pixels. A calibration that allows negative shifts lowers it.
+    min_disparity: 0
+    # The greatest shift xL − xR searched; 0 for a quarter of the width.
+    max_disparity: 0
+    # Refuse pictures that are clearly unrectified, exchanged, raw dual fisheye or tilted.
+    check_pictures: true
+    # Give the cloud an `rgb` field.
+    use_color: true
+    # The cloud keeps every N-th pixel of every N-th row.
+    cloud_stride: 1
+    # The cloud leaves out what is nearer, in metres.
+    cloud_min_range: 0.0
+    # Likewise what is farther; 0 for no limit.
+    cloud_max_range: 0.0
+    # The scan's frame: level, with x ahead and z up, at the (left) lens or straight below it.
+    scan_frame: ""
+    # Metres above the floor at which the scan's obstacles begin.
+    scan_min_height: 0.15
+    # Where they end: the robot's height.
+    scan_max_height: 1.2
+    # How far the scan reaches, in metres.
+    scan_range_max: 5.0
+    # `compressed` takes JPEG or PNG from `<topic>/compressed`.
+    image_transport: "raw"
+    # Seconds for which RViz shows a plane that is not renewed.
+    marker_lifetime: 2.0
+    # Seconds without an image after which diagnostics go stale.
+    stale_after: 2.0
+    # Undo the right view's measured vertical offset and roll, up to 0.5% of the width and 0.5°.
+    correct_drift: true
+    # Seconds from a pair's arrival to its outputs. The node goes below `level` and `scale` as far as that
+    # needs; 0 for never.
+    latency_budget: 0.0
+    # Metres from the floor to the left lens, for the scan; 0 if unknown.
+    mounting_height: 0.0
+    # How far the camera looks down, for the scan and the planes' kinds.
+    mounting_pitch_degrees: 0.0
+    # Images of each camera that wait for their partner.
+    queue_size: 5
+    # Pair images whose stamps differ a little.
+    approximate_sync: false
+    # How much they may differ. Keep it under half the frame period.
+    approximate_sync_tolerance_seconds: 0.01
+
+/**/pano_depth_node:
+  ros__parameters:
+    # A checkpoint of any of this sensor's networks; empty for the shipped weights.
+    checkpoint: ""
+    # `cpu`, `cuda`, `cuda:N`, or `auto` for CUDA if present.
+    device: "auto"
+    # `auto` is OpenVINO on a CPU and half precision on CUDA; `torch` is plain float32 PyTorch.
+    backend: "auto"
+    # CPU threads for OpenVINO; 0 for all.
+    threads: 0
+    # Confidence is the chance of being within 10%. Pixels with less are not `valid`, and are published as
+    # unknown.
+    min_confidence: 0.3
+    # Metres from the floor straight up to the centre of the lenses. Measure it with a tape: every distance
+    # scales with it.
+    # camera_height:
+    # A 2:1 picture that is black where the robot's body or a logo hides the scene; empty for none.
+    mask: ""
+    # Refuse pictures that are clearly unrectified, exchanged, raw dual fisheye or tilted.
+    check_pictures: true
+    # Give the cloud an `rgb` field.
+    use_color: true
+    # The cloud keeps every N-th pixel of every N-th row.
+    cloud_stride: 1
+    # The cloud leaves out what is nearer, in metres.
+    cloud_min_range: 0.0
+    # Likewise what is farther; 0 for no limit.
+    cloud_max_range: 0.0
+    # The scan's frame: level, with x ahead and z up, at the (left) lens or straight below it.
+    scan_frame: ""
+    # Metres above the floor at which the scan's obstacles begin.
+    scan_min_height: 0.15
+    # Where they end: the robot's height.
+    scan_max_height: 1.2
+    # How far the scan reaches, in metres.
+    scan_range_max: 5.0
+    # `compressed` takes JPEG or PNG from `<topic>/compressed`.
+    image_transport: "raw"
+    # Seconds for which RViz shows a plane that is not renewed.
+    marker_lifetime: 2.0
+    # Seconds without an image after which diagnostics go stale.
+    stale_after: 2.0
+    # The image's frame is optical (z forward, y down), rather than x forward and z up.
+    optical_frame: false
+    # How the IMU is turned within the panorama's axes (x to the centre column, z up): about x, first.
+    imu_roll_degrees: 0.0
+    # Then about y.
+    imu_pitch_degrees: 0.0
+    # Then about z.
+    imu_yaw_degrees: 0.0
+    # Take the height from the ground in `stereo_planes`.
+    height_from_stereo: false
+    # Metres by which the 360° camera is higher than the left lens.
+    height_above_stereo: 0.0
+    # The share of `camera_height` by which that height may differ from it. Keep it under a table's.
+    height_tolerance: 0.15

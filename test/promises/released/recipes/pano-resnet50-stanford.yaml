@@ -1,0 +1,18 @@
+# He et al., on Stanford2D3D.
+# The paper gives the batch, the rate and its decay. The rest are Detectron2's defaults for DeepLab.
+architecture: pano-resnet50
+settings: {normalised: true, normal_head: true, plane_head: true}
+data:
+  - {kind: stanford2d3d, path: stanford2d3d, split: train}
+validation:
+  - {kind: stanford2d3d, path: stanford2d3d, split: test}
+optimiser: sgd
+learning_rate: 0.01
+warmup_steps: 1000
+decay: polynomial
+weight_decay: 0.0001
+gradient_limit: 0
+save_every: 500
+validate_every: 10000
+phases:
+  - {steps: 90000, batch: 16}
