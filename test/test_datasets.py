@@ -210,6 +210,13 @@ def test_3d60s_turned_views_are_the_one_that_is_downloaded_and_a_missing_one_is_
         find_items("3d60", three_d_sixty, "test.txt")
 
 
+def test_a_users_own_split_folders_of_3d60_come_first(tmp_path):
+    for folder, (scene, metres) in zip(("test", "train", "train"), SCENES.items(), strict=False):
+        write(tmp_path / f"{folder}/{scene}_color_0_Right_0.0.png", RGB)
+        write(tmp_path / f"{folder}/{scene}_depth_0_Right_0.0.exr", np.full((32, 64), metres))
+    assert [ranges_of(find_items("3d60", tmp_path, split)) for split in ("train", "test")] == [[3, 4], [2]]
+
+
 def test_3d60_is_split_by_house_and_area(three_d_sixty):
     for split, metres in {"train": {2, 5}, "val": {3, 6}, "test": {4, 7}, "Matterport3D": {2, 3, 4}}.items():
         assert set(ranges_of(find_items("3d60", three_d_sixty, split))) == metres

@@ -74,8 +74,9 @@ def three_d_sixty(root: Path) -> Iterator[PanoItem]:
     for view in ("Left_Down", "Right"):
         for depth in root.rglob(f"*_depth_0_{view}_*.exr"):
             picture = depth.with_name(depth.name.replace("_depth_0_", "_color_0_")).with_suffix(".png")
-            item = _item(root, _three_d_sixty_split(picture.name), picture, depth)
-            yield replace(item, folders=depth.relative_to(root).parts[:-1])
+            folders = depth.relative_to(root).parts[:-1]
+            own = next((name for name in folders if name in ("train", "val", "test")), None)  # as the user sorted them
+            yield replace(_item(root, own or _three_d_sixty_split(picture.name), picture, depth), folders=folders)
 
 
 def _three_d_sixty_split(file_name: str) -> str:
