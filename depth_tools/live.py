@@ -21,6 +21,7 @@ from depth_core.ros import EXECUTABLES, PACKAGE
 from depth_core.ros.message_types import message_class
 
 from .bag.answers import PIPELINES
+from .loopback import confine_to_loopback
 
 PATIENCE = 180  # seconds; a first start compiles the models
 DISCOVERY_TIME = 1.0  # The node discovers this process a moment after it discovers the node.
@@ -37,12 +38,7 @@ def installed(kind: str) -> Path:
 @contextmanager
 def loopback_node(name: str) -> Iterator[Node]:
     """It, and the processes started from now on, stay on this machine and away from a robot's own domain."""
-    os.environ |= {
-        "FASTRTPS_DEFAULT_PROFILES_FILE": str(installed("share") / "config/fastdds_loopback.xml"),
-        "RMW_IMPLEMENTATION": "rmw_fastrtps_cpp",
-        "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",
-        "ROS_DOMAIN_ID": str(50 + os.getpid() % 50),
-    }
+    confine_to_loopback(installed("share") / "config", domains=range(50, 100))
     rclpy.init(args=[], signal_handler_options=rclpy.SignalHandlerOptions.NO)
     try:
         yield Node(name)
@@ -70,11 +66,13 @@ class LiveNode:
         self._publishers: dict[str, Publisher] = {}
         self._subscriptions: list[Subscription] = []
         command = [str(installed("lib") / EXECUTABLES[sensor]), "--ros-args", "-r", f"__ns:=/{sensor}"]
-        command += ["--params-file", str(file)] if file else []
-        command += [part for name, value in parameters.items() for part in ("-p", f"{name}:={value}")]
-        self.process = subprocess.Popen(
-            command + ["--log-level", "fatal"] * quiet, env={**os.environ, **(environment or {})}
-        )
+        if file:
+            command += ["--params-file", str(file)]
+        for name, value in parameters.items():
+            command += ["-p", f"{name}:={value}"]
+        if quiet:
+            command += ["--log-level", "fatal"]
+        self.process = subprocess.Popen(command, env={**os.environ, **(environment or {})})
 
     def __enter__(self) -> "LiveNode":
         return self
@@ -103,7 +101,8 @@ class LiveNode:
                 kind = message_class(messages[topic].__msgtype__)
                 self._publishers[topic] = self._client.create_publisher(kind, self._name(topic), 5)
             self.wait_until(lambda: all(publisher.get_subscription_count() for publisher in self._publishers.values()))
-            self.spin(DISCOVERY_TIME * settle)
+            if settle:
+                self.spin(DISCOVERY_TIME)
         return {topic: serialised(message) for topic, message in messages.items()}
 
     def disconnect(self) -> None:

@@ -5,15 +5,12 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from depth_tools.loopback import confine_to_loopback
+
 ROOT = Path(__file__).parents[1]
 
 # Every ROS process that a test starts inherits this, and so never leaves the machine.
-os.environ |= {
-    "FASTRTPS_DEFAULT_PROFILES_FILE": str(ROOT / "config/fastdds_loopback.xml"),
-    "RMW_IMPLEMENTATION": "rmw_fastrtps_cpp",
-    "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",
-    "ROS_DOMAIN_ID": str(1 + os.getpid() % 49),
-}
+confine_to_loopback(ROOT / "config", domains=range(1, 50))
 settings.register_profile("quick", derandomize=True, database=None, deadline=None, max_examples=40)
 settings.load_profile("quick")
 
