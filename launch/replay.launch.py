@@ -14,6 +14,7 @@ from depth_core.ros.launching import (
     depth_nodes,
     describe,
     is_true,
+    large_image_environment,
     shared_file,
 )
 
@@ -32,9 +33,10 @@ def replay(arguments: Arguments) -> list[Any]:
         f"--rate={arguments['rate']}",
         f"--namespace={arguments['namespace']}",
     ]
-    player = ExecuteProcess(
-        cmd=[*command, *["--loop"] * is_true(arguments["loop"]), "--", arguments["bag"]], output="screen"
-    )
+    if is_true(arguments["loop"]):
+        command.append("--loop")
+    command += ["--", arguments["bag"]]
+    player = ExecuteProcess(cmd=command, additional_env=large_image_environment(), output="screen")
     return [*depth_nodes(arguments, "stereo", "pano"), player]
 
 

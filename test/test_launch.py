@@ -1,5 +1,10 @@
 """Every launch file, under upstream's `ros2 launch`."""
 
+import os
+import subprocess
+from pathlib import Path
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import yaml
@@ -73,3 +78,99 @@ def test_a_bad_set_up_ends_the_launch(ros2_launch, arguments, cause):
     with Process([*ros2_launch, "pano.launch.py", *arguments]) as process:
         process.child.wait(120)
         assert cause in process.output
+
+
+# Launch's prefix puts this in place of every process, so none of them joins a network.
+REPORTER = """#!/bin/sh
+name=$(basename "$1")
+printf '%s\\n' "$FASTRTPS_DEFAULT_PROFILES_FILE" "$FASTDDS_DEFAULT_PROFILES_FILE" "$*" > "$name.report"
+case $name in
+    rviz2) exec sleep "$RVIZ_SECONDS" ;;
+    *_node) sleep 0.3 ;;
+esac
+"""
+USERS_FILE = """
+from launch import LaunchDescription
+from launch.actions import *
+from launch.launch_description_sources import PythonLaunchDescriptionSource
+from launch.substitutions import LaunchConfiguration
+from depth_core.ros.launching import shared_file
+
+def include(name, **arguments):
+    source = PythonLaunchDescriptionSource(shared_file(f"launch/{name}.launch.py"))
+    return IncludeLaunchDescription(source, launch_arguments=arguments.items())
+
+def later(*arguments):
+    return ExecuteProcess(cmd=["later", *map(LaunchConfiguration, arguments)])
+
+def generate_launch_description():
+    return LaunchDescription([SetLaunchConfiguration("launch-prefix", "./reporter"), ACTIONS])
+"""
+
+
+@pytest.fixture
+def including(ros2_launch, tmp_path):
+    """Runs a user's launch file with those actions. Gives each process's profiles and command line, by its name."""
+    rviz = tmp_path / "lib/rviz2/rviz2"
+    for file in (tmp_path / "reporter", rviz, tmp_path / "share/ament_index/resource_index/packages/rviz2"):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(REPORTER)
+        file.chmod(0o755)
+
+    def run(actions, **variables):
+        (tmp_path / "robot.launch.py").write_text(USERS_FILE.replace("ACTIONS", actions))
+        environment = {name: value for name, value in os.environ.items() if not name.startswith("FAST")}
+        environment |= {"AMENT_PREFIX_PATH": f"{tmp_path}:{os.environ['AMENT_PREFIX_PATH']}", "RVIZ_SECONDS": "0"}
+        command = [*ros2_launch[:-1], "./robot.launch.py"]
+        subprocess.run(command, cwd=tmp_path, env=environment | variables, check=True, timeout=60)
+        reports = {}
+        for file in tmp_path.glob("*.report"):
+            *profiles, line = file.read_text().splitlines()
+            reports[file.stem] = SimpleNamespace(profiles={Path(name).name for name in profiles if name}, line=line)
+        return reports
+
+    return run
+
+
+OURS = ("hsm_stereo_node", "pano_depth_node", "rviz2", "psdepth")
+
+
+def test_the_profile_reaches_only_our_processes(including):
+    reports = including("include('replay', rviz='true'), later()")
+    assert [reports[name].profiles for name in OURS] == [{"fastdds_large_images.xml"}] * 4
+    assert reports["later"].profiles == set()
+
+
+@pytest.mark.parametrize(
+    ("variable", "value", "profiles"),
+    [
+        ("FASTRTPS_DEFAULT_PROFILES_FILE", "mine.xml", {"mine.xml"}),
+        ("FASTDDS_DEFAULT_PROFILES_FILE", "mine.xml", {"mine.xml"}),
+        ("FASTDDS_BUILTIN_TRANSPORTS", "UDPv4", set()),
+    ],
+)
+def test_a_users_own_transports_stand(including, variable, value, profiles):
+    reports = including(f"SetEnvironmentVariable({variable!r}, {value!r}), include('replay', rviz='true')")
+    assert [reports[name].profiles for name in OURS] == [profiles] * 4
+
+
+def test_our_defaults_do_not_replace_an_including_files(including):
+    reports = including("""
+        include("replay"),
+        DeclareLaunchArgument("params_file", default_value="nav2.yaml"),
+        DeclareLaunchArgument("use_sim_time", default_value="false"),
+        DeclareLaunchArgument("namespace", default_value="robot"),
+        later("params_file", "use_sim_time", "namespace"),
+    """)
+    assert reports["later"].line == "later nav2.yaml false robot"
+
+
+def test_a_node_that_ends_closes_its_rviz_and_leaves_an_including_file_running(including):
+    actions = "include('stereo', rviz='true'), TimerAction(period=1.5, actions=[later()])"
+    reports = including(actions, RVIZ_SECONDS="90")  # longer than the launch may take
+    assert reports.keys() == {"hsm_stereo_node", "rviz2", "later"}
+
+
+def test_the_arguments_are_listed(ros2_launch):
+    listed = subprocess.check_output([*ros2_launch, "replay.launch.py", "--show-args"], text=True)
+    assert all(f"'{name}':" in listed for name in ("namespace", "params_file", "bag", "camera_height"))
