@@ -1,12 +1,25 @@
 """For pip. colcon builds through CMakeLists.txt, since messages need ament_cmake."""
 
-from setuptools import find_packages, setup
+import sys
+from tempfile import TemporaryDirectory
 
-RUNTIME = find_packages(include=["depth_*", "hsm_stereo_ros", "pano_depth_ros"])
+import setuptools
 
-setup(
-    packages=[*RUNTIME, *find_packages("training")],
-    package_dir={"psdepth_training": "training/psdepth_training"} | {name: name for name in RUNTIME if "." not in name},
-    package_data={"": ["weights/*.safetensors", "recipes/*.yaml", "templates/*.html", "msg/*.msg"]},
-    include_package_data=False,
-)
+# Ubuntu 22.04's pip builds with the system's setuptools, which would install "UNKNOWN" without its libraries.
+if int(setuptools.__version__.partition(".")[0]) < 61:
+    sys.exit(f"error: setuptools {setuptools.__version__} is too old. Run `pip install --upgrade pip`, and try again")
+
+FOLDERS = {name: name for name in ("depth_core", "depth_tools", "hsm_stereo_ros", "pano_depth_ros")}
+FOLDERS["psdepth_training"] = "training/psdepth_training"
+PACKAGES = [f"{name}.{inner}" for name, folder in FOLDERS.items() for inner in setuptools.find_packages(folder)]
+
+# setuptools never empties build/lib, so a module that was deleted since an earlier build would be in the wheel.
+with TemporaryDirectory() as scratch:
+    setuptools.setup(
+        packages=[*FOLDERS, *PACKAGES],
+        package_dir=FOLDERS,
+        package_data={name: ["**/*"] for name in FOLDERS},
+        exclude_package_data={"": ["*.pyc"]},
+        include_package_data=False,
+        options={"build": {"build_base": scratch}},
+    )
