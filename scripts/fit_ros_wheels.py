@@ -1,5 +1,6 @@
 """Fits the ROS wheels to the venv that they are in. `make` runs it; a ROS distribution has no need of it."""
 
+import argparse
 import re
 import sys
 import sysconfig
@@ -11,13 +12,21 @@ PACKAGE = "pano_stereo_depth"
 VENV, SITE = Path(sys.prefix), Path(sysconfig.get_path("purelib"))
 
 
-def mend_cmake_exports() -> None:
+def mend_cmake_exports(wheels: Path) -> None:
     """They name the Python and NumPy headers of the machine that built the wheels."""
     includes = f'"{sysconfig.get_path("include")};{np.get_include()}"'
-    for export in VENV.glob("share/*/cmake/*generator_pyExport.cmake"):
+    for export in wheels.glob("share/*/cmake/*generator_pyExport.cmake"):
         text = export.read_text()
         if (mended := re.sub(r'"/opt/python/[^"]*"', lambda _: includes, text)) != text:
             export.write_text(mended)
+
+
+def keep_includes_private(wheels: Path) -> None:
+    """As upstream's generator does. CMake refuses to export NumPy's headers from a venv in the source tree."""
+    generator = wheels / "share/rosidl_generator_py/cmake/rosidl_generator_py_generate_interfaces.cmake"
+    text = generator.read_text()
+    if (mended := text.replace("PUBLIC ${Python3_INCLUDE_DIRS}", "PRIVATE ${Python3_INCLUDE_DIRS}")) != text:
+        generator.write_text(mended)
 
 
 def link_workspace(prefix: Path) -> None:
@@ -30,7 +39,12 @@ def link_workspace(prefix: Path) -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) > 1:
-        link_workspace(Path(sys.argv[1]).resolve())
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("built", nargs="?", type=Path, help="The built package, to link into the venv instead.")
+    parser.add_argument("--wheels", type=Path, default=VENV, help="Their prefix, if it is not the venv.")
+    options = parser.parse_args()
+    if options.built:
+        link_workspace(options.built.resolve())
     else:
-        mend_cmake_exports()
+        mend_cmake_exports(options.wheels)
+        keep_includes_private(options.wheels)
