@@ -4,6 +4,7 @@
   <name>pano_stereo_depth</name>
   <version>0.1.0</version>
   <description>Metric depth, point clouds and planes from a 360° camera and a high-resolution stereo pair.</description>
+  <!-- The format needs an address. This one is reserved for examples, and reaches nobody. -->
   <maintainer email="maintainers@example.org">The pano_stereo_depth maintainers</maintainer>
   <license>Apache-2.0</license>
 
@@ -24,8 +25,12 @@
   <exec_depend>message_filters</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
+  <exec_depend>ros2launch</exec_depend>
   <exec_depend>rosgraph_msgs</exec_depend>
   <exec_depend>rosidl_default_runtime</exec_depend>
+  <exec_depend>rviz2</exec_depend>
+  <exec_depend>rviz_common</exec_depend>
+  <exec_depend>rviz_default_plugins</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>sensor_msgs_py</exec_depend>
   <exec_depend>stereo_msgs</exec_depend>
