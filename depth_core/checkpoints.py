@@ -63,6 +63,8 @@ def read_checkpoint(path: Path) -> tuple[dict[str, Tensor], Description]:
 
 def _read_published_hsm(path: Path) -> tuple[dict[str, Tensor], Description]:
     """The HSM authors' files are pickles, so PyTorch is told to accept tensors and plain data only."""
+    if torch.__version__ < "2.6":  # Before that, such a file could run code all the same (CVE-2025-32434).
+        raise ValueError(f"not safetensors, and PyTorch {torch.__version__} cannot read a pickle safely: 2.6 can")
     try:
         return dict(torch.load(path, "cpu", weights_only=True)["state_dict"]), Description("hsm", "disparity in pixels")
     except (pickle.UnpicklingError, RuntimeError, EOFError, LookupError, TypeError, struct.error):

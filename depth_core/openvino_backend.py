@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import torch
+from torch.jit._trace import trace  # PyTorch 2.16 no longer offers it as torch.jit.trace.
 
 from .backends import Shapes
 from .disk_cache import GIGABYTE, DiskCache
@@ -79,7 +80,7 @@ def _trace(program: torch.nn.Module, example_shapes: Shapes) -> ov.Model:
     with warnings.catch_warnings(), torch.no_grad():
         warnings.simplefilter("ignore")
         # As a function, its weights become constants, and no module has to be scripted.
-        traced = torch.jit.trace(lambda *images: program(*images), examples, check_trace=False)
+        traced = trace(lambda *images: program(*images), examples, check_trace=False)
         torch._C._jit_pass_constant_pooling(traced.graph)  # type: ignore[attr-defined]
         torch._C._jit_pass_cse(traced.graph)
         decoder = TorchScriptPythonDecoder(traced, example_input=examples, shared_memory=False)
