@@ -88,7 +88,7 @@ def test_inference_caches_on_disk_and_needs_no_network_ros_or_training_package(t
 import sys, numpy as np, torch
 sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinfo", "os.fork") and sys.exit(event))
 if sys.argv[1] == "cached":
-    torch.jit.trace = None
+    torch.jit._trace.trace = None
 import depth_tools.stills as stills
 assert stills.StereoEstimator(device="cpu")(*np.zeros((2, 64, int(sys.argv[2])), np.uint8)).disparity.ndim == 2
 assert not any(map(sys.modules.get, ["rclpy", "psdepth_training", "numba", "openvino_telemetry"]))
