@@ -9,7 +9,7 @@ export AMENT_PREFIX_PATH := $(VENV)
 export CMAKE_PREFIX_PATH := $(VENV)
 BUILT := AMENT_PREFIX_PATH="$(PREFIX):$(VENV)"
 
-.PHONY: demo test lint build docs
+.PHONY: demo test lint build docs stand-ins
 .NOTPARALLEL:
 
 demo: build
@@ -28,10 +28,14 @@ build: .venv/demo.installed
 	colcon --log-base build/log --log-level error build --paths . --cmake-args -Wno-dev -DCMAKE_BUILD_TYPE=Release "-DPython3_EXECUTABLE=$(VENV)/bin/python"
 	python scripts/fit_ros_wheels.py "$(PREFIX)"
 
+# Not part of `make test`: see docs/install.md.
+stand-ins: .venv/test.installed
+	python test/install/stand_ins.py --upstream "$(UPSTREAM)" $(STAND_INS)
+
 docs: .venv/test.installed
 	python -m depth_tools.reference
 
-.venv/%.installed: requirements/*.txt pyproject.toml setup.py
+.venv/%.installed: requirements/*.txt pyproject.toml setup.py scripts/fit_ros_wheels.py
 	test -x .venv/bin/pip || $(PYTHON) -m venv .venv
 	.venv/bin/pip install --quiet -r requirements/$*.txt
 	.venv/bin/python scripts/fit_ros_wheels.py

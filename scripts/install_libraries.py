@@ -7,6 +7,7 @@ import argparse
 import subprocess
 import sys
 import sysconfig
+from ast import literal_eval
 from importlib import import_module, invalidate_caches, metadata
 from pathlib import Path
 from typing import Any
@@ -35,15 +36,22 @@ def system_version(library: str) -> str:
     return subprocess.run([SYSTEM_PYTHON, "-I", "-c", question], capture_output=True, text=True).stdout.strip()
 
 
-def hold_numpy() -> None:
+def held_numpy() -> list[str]:
     """cv_bridge, matplotlib and NVIDIA's PyTorch fail to import under a newer major NumPy than they were built on."""
-    if version := system_version("numpy"):
-        constraints = Path(sys.prefix) / "constraints.txt"
-        line = f"numpy<{int(version.partition('.')[0]) + 1}"
-        lines = constraints.read_text().splitlines() if constraints.exists() else []
-        constraints.write_text("\n".join([*(old for old in lines if not old.startswith("numpy<")), line, ""]))
-        # As the venv's own setting, it also holds for whatever the user installs later.
-        pip("config", "--site", "set", "install.constraint", constraints.as_uri())
+    if not (version := system_version("numpy")):
+        return []
+    limit, file = f"numpy<{int(version.partition('.')[0]) + 1}", Path(sys.prefix) / "system-numpy.txt"
+    file.write_text(f"{limit}\n")
+    # As the venv's own setting, it also holds for whatever the user installs later.
+    pip("config", "--site", "set", "install.constraint", " ".join(dict.fromkeys([*own_constraints(), file.as_uri()])))
+    return [limit]
+
+
+def own_constraints() -> list[str]:
+    """The files that the user's pip already follows, which the venv's setting would otherwise replace."""
+    listed = subprocess.check_output([sys.executable, "-m", "pip", "config", "list"], text=True)
+    settings = dict(line.partition("=")[::2] for line in listed.splitlines())
+    return literal_eval(settings.get("install.constraint") or settings.get("global.constraint", "''")).split()
 
 
 def held_pytorch() -> list[str]:
@@ -81,10 +89,9 @@ def main() -> None:
     libraries = [*project["dependencies"], *(library for extra in extras for library in optional[extra])]
 
     pip("install", "--quiet", "pip>=24")  # Ubuntu 22.04's builds with the system's setuptools, which is too old.
-    hold_numpy()
-    pytorch = held_pytorch()
-    advice = f". If it found a conflict with {pytorch[0]}, install a newer PyTorch yourself first" if pytorch else ""
-    pip("install", *libraries, *pytorch, failure=f"pip failed: see above{advice}")
+    numpy, pytorch = held_numpy(), held_pytorch()
+    advice = f". If it found a conflict with {pytorch[0]}, first install a PyTorch that it allows" if pytorch else ""
+    pip("install", *libraries, *numpy, *pytorch, failure=f"pip failed: see above{advice}")
     remove_copies()
 
 

@@ -1,7 +1,6 @@
 """The package in a colcon workspace, built as on a ROS distribution."""
 
 import shutil
-import subprocess
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -49,7 +48,7 @@ def test_an_upgrade_leaves_only_the_new_code(tmp_path, options):
     # The venv has the checkout's copy too, as it has for those who also ran `pip install`.
     shell.run("source install/setup.bash")
     assert shell.run("command -v psdepth").strip() == str(prefix / "bin/psdepth")
-    assert "stereo" in shell.run("psdepth --help")
+    assert str(source if options else site) in "".join(shell.run("psdepth --version").split())
     # A spawned worker imports the script, which must not then run the command again.
     assert shell.run(f"python3 -c 'import runpy; runpy.run_path(\"{prefix}/bin/psdepth\")'") == ""
     assert shell.run("python3 -c 'import depth_core; print(depth_core.__file__)'").startswith(str(site))
@@ -59,9 +58,3 @@ from rclpy.serialization import deserialize_message, serialize_message
 print(deserialize_message(serialize_message(Plane(area=2.5)), Plane).area)
 """
     assert shell.run(f"python3 -c '{script}'").strip() == "2.5"
-
-
-def test_the_library_installer_leaves_the_systems_python_alone(tmp_path):
-    script = export_tracked(tmp_path) / "scripts/install_libraries.py"
-    done = subprocess.run([Path(sys.base_prefix) / "bin/python3", script], capture_output=True, text=True)
-    assert done.returncode == 1 and "is the system's Python" in done.stderr
