@@ -4,12 +4,14 @@ import logging
 import os
 import subprocess
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from .errors import InputError
 
@@ -83,3 +85,20 @@ def to_host(*tensors: Tensor) -> tuple[np.ndarray, ...]:
     if tensors[0].is_cuda:
         torch.cuda.current_stream(tensors[0].device).synchronize()
     return tuple(copy.numpy() for copy in copies)
+
+
+@contextmanager
+def enough_memory() -> Iterator[None]:
+    try:
+        yield
+    except torch.cuda.OutOfMemoryError as error:
+        raise InputError("the GPU is out of memory: use a coarser level, a smaller scale or a shorter range") from error
+
+
+def channels_last(network: nn.Module) -> nn.Module:
+    """Lay the convolutions' weights out as GPUs, and PyTorch's CPU kernels, like them best."""
+    for weight in network.parameters():
+        if weight.ndim in (4, 5):
+            layout = torch.channels_last if weight.ndim == 4 else torch.channels_last_3d
+            weight.data = weight.data.contiguous(memory_format=layout)
+    return network

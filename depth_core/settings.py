@@ -1,12 +1,15 @@
-"""Each setting is declared once, here or beside its sensor. Parameters, options and tables derive from that."""
+"""Each setting is declared once, here or beside what it sets. Parameters, options and tables derive from that."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from .errors import InputError
+
+if TYPE_CHECKING:
+    from pydantic_core import ErrorDetails
 
 Group = TypeVar("Group", bound="Settings")
 Text = Annotated[str, BeforeValidator(str)]  # also takes a Path or a torch.device
@@ -28,7 +31,7 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     @classmethod
-    def checked(cls: type[Group], **values: Any) -> Group:
+    def checked(cls: type[Group], **values: object) -> Group:
         """Build from users' values, where None means the default."""
         try:
             return cls(**{name: value for name, value in values.items() if value is not None})
@@ -39,61 +42,31 @@ class Settings(BaseModel):
     def declared(cls) -> Iterator[Setting]:
         kinds = {"string": str, "integer": int, "number": float, "boolean": bool}
         for name, schema in cls.model_json_schema()["properties"].items():
-            limits = (schema["minimum"], schema["maximum"]) if "minimum" in schema else None
-            live = "at_start" not in schema
             yield Setting(
-                name,
-                kinds[schema["type"]],
-                schema.get("default"),
-                schema["description"],
-                limits,
-                schema.get("enum"),
-                live,
+                name=name,
+                kind=kinds[schema["type"]],
+                default=schema.get("default"),
+                description=schema["description"],
+                limits=(schema["minimum"], schema["maximum"]) if "minimum" in schema else None,
+                choices=schema.get("enum"),
+                live="at_start" not in schema,
             )
+
+    def replaced(self: Group, **values: object) -> Group:
+        """A copy with other values, which are known to be valid."""
+        return self.model_copy(update=values)
 
     def only(self, group: type["Settings"]) -> dict[str, Any]:
         """The values that belong to one of the groups that this one is made of."""
         return {name: getattr(self, name) for name in group.model_fields}
 
     @classmethod
-    def _explain(cls, problem: Any) -> str:
+    def _explain(cls, problem: "ErrorDetails") -> str:
         name = ".".join(map(str, problem["loc"]))
         if problem["type"] == "missing" and name in cls.model_fields:
             return f"{name} is required. {cls.model_fields[name].description}"
         message = problem["msg"].removeprefix("Value error, ")
         return f"{name} = {problem['input']!r}: {message}" if name else message
-
-
-class ModelSettings(Settings):
-    checkpoint: Text = Field(
-        "",
-        description="A checkpoint of any of this sensor's networks; empty for the shipped weights.",
-        json_schema_extra=AT_START,
-    )
-    device: Text = Field(
-        "auto", description="`cpu`, `cuda`, `cuda:N`, or `auto` for CUDA if present.", json_schema_extra=AT_START
-    )
-    backend: Literal["auto", "torch"] = Field(
-        "auto",
-        description="`auto` is OpenVINO on a CPU and half precision on CUDA; `torch` is plain float32 PyTorch.",
-        json_schema_extra=AT_START,
-    )
-    threads: int = Field(
-        0, ge=0, le=256, description="CPU threads for OpenVINO; 0 for all.", json_schema_extra=AT_START
-    )
-    min_confidence: float = Field(
-        0.7,
-        ge=0,
-        le=1,
-        description="Confidence is the chance of being within a pixel. "
-        "Pixels with less are not `valid`, and are published as unknown.",
-    )
-
-
-class CheckSettings(Settings):
-    check_pictures: bool = Field(
-        True, description="Refuse pictures that are clearly unrectified, exchanged, raw dual fisheye or tilted."
-    )
 
 
 class CloudSettings(Settings):
@@ -124,15 +97,3 @@ class ScanSettings(Settings):
         if self.scan_max_height <= self.scan_min_height:
             raise ValueError("scan_max_height must be above scan_min_height")
         return self
-
-
-class NodeSettings(ScanSettings, CloudSettings, CheckSettings):
-    image_transport: Literal["raw", "compressed"] = Field(
-        "raw", description="`compressed` takes JPEG or PNG from `<topic>/compressed`.", json_schema_extra=AT_START
-    )
-    marker_lifetime: float = Field(
-        2.0, ge=0.01, le=3600, description="Seconds for which RViz shows a plane that is not renewed."
-    )
-    stale_after: float = Field(
-        2.0, ge=0.1, le=3600, description="Seconds without an image after which diagnostics go stale."
-    )

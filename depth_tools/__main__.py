@@ -8,9 +8,10 @@ from pathlib import Path
 
 from depth_core.errors import InputError
 from depth_core.installation import running_copy
-from depth_core.memory import lasting_objects
-from depth_core.settings import CheckSettings
-from hsm_stereo_ros.settings import LEVELS, DriftSettings, StereoNodeSettings, StereoSettings
+from depth_core.runtime.memory import lasting_objects
+from depth_core.runtime.settings import CheckSettings
+from hsm_stereo_ros.levels import LEVELS
+from hsm_stereo_ros.settings import DriftSettings, StereoNodeSettings, StereoSettings
 from pano_depth_ros.settings import PanoNodeSettings, PanoSettings
 
 from .options import add_settings

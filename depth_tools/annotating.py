@@ -12,8 +12,8 @@ from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from depth_core.errors import InputError
-from depth_core.output_folder import OutputFolder
-from pano_depth_ros.geometry import NormalClass, normal_classes
+from depth_core.files.output_folder import OutputFolder
+from pano_depth_ros.networks.conventions import NormalClass, normal_classes
 from psdepth_training.annotation import cached_annotation
 from psdepth_training.datasets import find_items, sensor_of
 from psdepth_training.datasets.items import PanoItem

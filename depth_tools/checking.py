@@ -11,14 +11,14 @@ from numpy.lib.recfunctions import structured_to_unstructured
 
 from depth_core.devices import choose_device
 from depth_core.errors import InputError
-from depth_core.frame import Frame
-from hsm_stereo_ros.calibration import StereoRig
-from hsm_stereo_ros.estimator import StereoEstimator
-from hsm_stereo_ros.frame import StereoFrame
-from pano_depth_ros.estimator import PanoEstimator
-from pano_depth_ros.frame import PanoFrame
+from depth_core.geometry.cameras import UP
+from depth_core.runtime.frame import Frame
+from hsm_stereo_ros.rig.calibration import StereoRig
+from hsm_stereo_ros.rig.pair import StereoPair
+from pano_depth_ros.panorama import Panorama
 
 from .bench.cases import Timing, hardware
+from .sensors import SENSORS
 from .workloads import BASELINE, Workload
 
 LARGEST_DIFFERENCE = 0.01  # of a point's distance
@@ -34,8 +34,8 @@ def check(options: Namespace) -> None:
         measure = _measurer(workload, device=device)
         # The second run shows that a captured graph takes new input.
         _measurer(workload, blank=True, device=device)()
-        share = _agreement(measure().cloud(device=device), _measurer(workload, device="cpu", backend="torch")().cloud())
-        depth, planes, cloud = _timings(measure, device, options.repeats)
+        share = _agreement(measure().cloud(), _measurer(workload, device="cpu", backend="torch")().cloud())
+        depth, planes, cloud = _timings(measure, options.repeats)
         print(
             f"{workload!s:28}{share:10.1%}{1000 * depth.median:11.1f}{1000 * depth.slow:9.1f}"
             f"{1000 * planes.median:10.1f}{1000 * cloud.median:9.1f}"
@@ -48,11 +48,15 @@ def check(options: Namespace) -> None:
 
 
 def _measurer(workload: Workload, blank: bool = False, **settings: Any) -> Callable[[], Frame]:
-    pictures = [picture * np.uint8(not blank) for picture in workload.pictures()]
+    sensor = SENSORS[workload.sensor]
+    checked = sensor.settings_type.checked(**workload.settings, **settings, check_pictures=False)
+    pictures = [np.zeros_like(picture) if blank else picture for picture in workload.pictures()]
+    arrays: object
     if workload.search is None:
-        return partial(PanoFrame.measure, PanoEstimator(**workload.settings, **settings), pictures[0])
-    estimator, (left, right) = StereoEstimator(**workload.settings, **settings), pictures
-    return lambda: StereoFrame(left, right, estimator(left, right), StereoRig(workload.camera, BASELINE, 0))
+        arrays = Panorama(pictures[0], UP)
+    else:
+        arrays = StereoPair(pictures[0], pictures[1], StereoRig(workload.camera, BASELINE, 0))
+    return partial(sensor.pipeline_type(checked).process, arrays, checked)
 
 
 def _agreement(*clouds: np.ndarray) -> float:
@@ -61,13 +65,13 @@ def _agreement(*clouds: np.ndarray) -> float:
     return float(np.mean(close | (np.isnan(first) & np.isnan(second))[..., 0]))
 
 
-def _timings(measure: Callable[[], Any], device: Any, repeats: int) -> list[Timing]:
+def _timings(measure: Callable[[], Frame], repeats: int) -> list[Timing]:
     """Of the distances, and then of the planes and of the cloud."""
     marks = []
     for _ in range(repeats):
         began, frame = time.perf_counter(), measure()
-        _ = frame.depth if isinstance(frame, StereoFrame) else frame.result.kept_range
+        _ = frame.distance
         measured, _ = time.perf_counter(), frame.planes
-        fitted, _ = time.perf_counter(), frame.cloud(device=device)
+        fitted, _ = time.perf_counter(), frame.cloud()
         marks.append([began, measured, fitted, time.perf_counter()])
     return [Timing(seconds, 0) for seconds in np.diff(marks).T.tolist()]

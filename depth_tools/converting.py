@@ -8,14 +8,16 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from depth_core.bag_types import BagTypes
-from depth_core.bag_writer import BagWriter
-from depth_core.cameras import OPTICAL_TO_BODY
 from depth_core.errors import InputError
-from depth_core.messages import Builder, Message
-from depth_core.pictures import as_rgb, read_picture
-from hsm_stereo_ros.calibration import StereoRig
-from hsm_stereo_ros.calibration_files import CalibrationFile, read_calibration
+from depth_core.geometry.cameras import OPTICAL_TO_BODY
+from depth_core.messages.bag_types import BagTypes
+from depth_core.messages.bag_writer import BagWriter
+from depth_core.messages.building import Builder
+from depth_core.messages.types import Message
+from depth_core.pictures.arrays import as_rgb
+from depth_core.pictures.files import read_picture
+from hsm_stereo_ros.rig.calibration import StereoRig
+from hsm_stereo_ros.rig.calibration_files import CalibrationFile, read_calibration
 
 from .bag.recording import natural_order
 

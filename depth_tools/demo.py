@@ -9,15 +9,15 @@ from functools import partial
 import numpy as np
 from rosbags.image import image_to_cvimage
 
-from depth_core.cameras import OPTICAL_TO_BODY
-from depth_core.decoding import decode
-from depth_core.output_folder import OutputFolder
-from depth_core.pictures import as_rgb
+from depth_core.files.output_folder import OutputFolder
+from depth_core.geometry.cameras import OPTICAL_TO_BODY
+from depth_core.messages.decoding import decode
+from depth_core.pictures.arrays import as_rgb
 from depth_core.ros import EXECUTABLES
-from hsm_stereo_ros.calibration import StereoRig
+from hsm_stereo_ros.rig.calibration import StereoRig
 from hsm_stereo_ros.settings import StereoNodeSettings
 
-from .bag.answers import DISTANCE_TOPICS, PIPELINES, Answer
+from .bag.answers import Answer
 from .bag.command import OUTPUTS
 from .bag.discovery import CameraTopics, find_cameras
 from .bag.frames import BagFrame, FrameReader, Span
@@ -25,6 +25,7 @@ from .bag.processing import Run
 from .bag.recording import Recording
 from .bag.report import write_report
 from .live import PATIENCE, LiveNode, installed, loopback_node
+from .sensors import SENSORS
 
 REMARK = (
     "The scene is rendered. The networks never saw this room, "
@@ -51,14 +52,15 @@ class LiveAnswerer:
     """Publishes a frame to a running node, and waits for all of its outputs, so that a slow machine drops none."""
 
     def __init__(self, live: LiveNode, camera: CameraTopics) -> None:
-        self._live, self._inputs = live, (*camera.infos, *camera.images)
+        self._live, self._inputs = live, camera.images
         self._received: dict[str, bytes] = {}
-        self._topics = PIPELINES[live.sensor].topics
+        self._topics = [topic.name for topic in SENSORS[live.sensor].topics]
         for topic in self._topics:
             live.listen(topic, partial(self._received.__setitem__, topic))
 
     def __call__(self, frame: BagFrame, wanted: Collection[str]) -> Answer:
-        inputs = self._live.connected(dict(zip(self._inputs, (*frame.infos, *frame.images), strict=True)))
+        infos = dict(frame.other_inputs)
+        inputs = self._live.connected(infos | dict(zip(self._inputs, frame.images, strict=True)))
         self._received.clear()
         began = time.perf_counter()
         self._live.publish(inputs)
@@ -66,12 +68,12 @@ class LiveAnswerer:
         latency = time.perf_counter() - began
         messages = {topic: self._live.opened(topic, data) for topic, data in self._received.items()}
         views = tuple(as_rgb(*(decode(image, image_to_cvimage) for image in frame.images)))
-        rig = StereoRig.from_camera_infos(frame.infos, views[0]) if frame.infos else None
+        rig = StereoRig.from_camera_infos(list(infos.values()), views[0]) if infos else None
         return Answer(
             views,
             rig,
             OPTICAL_TO_BODY if rig else np.eye(3),
-            image_to_cvimage(messages[DISTANCE_TOPICS[self._live.sensor]]),
+            image_to_cvimage(messages[SENSORS[self._live.sensor].distance_topic]),
             messages,
             latency,
         )

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
-from depth_core.cameras import OPTICAL_TO_BODY, Pinhole
-from depth_core.clouds import POINT, points_and_colours
-from depth_core.messages import Message
-from depth_core.preview import plane_colours
+from depth_core.geometry.cameras import OPTICAL_TO_BODY, Pinhole
+from depth_core.geometry.clouds import POINT, points_and_colours
+from depth_core.messages.types import Message
+from depth_core.pictures.colours import plane_colours
 
 HEADROOM = 0.6  # Whatever is higher above the sensor, such as a ceiling, would hide the rest.
 MOST_POINTS = 600_000

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from depth_core.errors import InputError
+from depth_core.files.output_folder import OutputFolder
 from depth_core.metrics import STOPPING_RANGES, Braking
-from depth_core.output_folder import OutputFolder
 from hsm_stereo_ros.estimator import StereoEstimator
 from hsm_stereo_ros.settings import StereoSettings
 from psdepth_training.datasets import find_items, sensor_of

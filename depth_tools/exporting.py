@@ -4,20 +4,20 @@ import logging
 import warnings
 from argparse import Namespace
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import onnxruntime
 import torch
 
-from depth_core.backends import Variant
 from depth_core.errors import InputError
-from depth_core.estimator import Estimator
-from depth_core.output_folder import OutputFolder
+from depth_core.files.output_folder import OutputFolder
+from depth_core.inference.checkpoints import SomeNetwork
+from depth_core.inference.estimator import Estimator, EstimatorSettings
+from depth_core.inference.programs import Variant
 from hsm_stereo_ros.estimator import StereoEstimator
 from hsm_stereo_ros.settings import StereoSettings
 from pano_depth_ros.estimator import PanoEstimator
-from pano_depth_ros.program import PanoVariant
+from pano_depth_ros.networks.program import PanoVariant
 
 from .options import given_settings
 from .workloads import Workload
@@ -31,27 +31,35 @@ LARGEST_DIFFERENCE = 0.01  # in the outputs' units, for 99% of their values
 
 
 def export(options: Namespace) -> None:
+    folder = OutputFolder(options.output, "export")
     plain = {"device": "cpu", "backend": "torch"}
-    estimator: Estimator[Any]
-    variant: Variant
     if options.size == "pano":
-        estimator = PanoEstimator(1, checkpoint=options.checkpoint, **plain)
-        height, width = estimator.engine.network.input_size
-        workload, variant = Workload(width, height), PanoVariant((height, width))
+        pano = PanoEstimator(1, checkpoint=options.checkpoint, **plain)
+        height, width = pano.network.input_size
+        _export(pano, PanoVariant((height, width)), Workload(width, height), folder)
     elif (workload := Workload.parsed(options.size)).search:
-        estimator = StereoEstimator(**given_settings(options, StereoSettings), **workload.settings, **plain)
-        variant = estimator.variant((workload.height, workload.width))
+        stereo = StereoEstimator(**given_settings(options, StereoSettings), **workload.settings, **plain)
+        _export(stereo, stereo.variant((workload.height, workload.width), stereo.settings), workload, folder)
     else:
         raise InputError("give `pano`, whose size is its network's, or a pair and its range, as in 1280x384:192")
-    pictures, (inputs, outputs) = workload.pictures(), NAMES[workload.sensor]
-    folder, name = OutputFolder(options.output, "export"), f"{workload.sensor}.onnx"
+
+
+def _export(
+    estimator: Estimator[EstimatorSettings, SomeNetwork],
+    variant: Variant[SomeNetwork],
+    workload: Workload,
+    folder: OutputFolder,
+) -> None:
+    pictures = workload.pictures()
+    inputs, outputs = NAMES[workload.sensor]
+    name = f"{workload.sensor}.onnx"
     folder.check([name])
     with folder.writing(name) as scratch:
         logging.getLogger("torch.onnx").setLevel(logging.ERROR)
         with warnings.catch_warnings(), torch.no_grad():
             warnings.simplefilter("ignore")
             torch.onnx.export(
-                variant.program(estimator.engine.network).eval(),
+                variant.program(estimator.network).eval(),
                 tuple(map(torch.from_numpy, pictures)),
                 scratch,
                 input_names=inputs,
@@ -63,9 +71,8 @@ def export(options: Namespace) -> None:
             )
         onnxruntime.disable_telemetry_events()
         session = onnxruntime.InferenceSession(scratch, providers=["CPUExecutionProvider"])
-        difference = _difference(
-            session.run(None, dict(zip(inputs, pictures, strict=True))), estimator.run(variant, *pictures)
-        )
+        exported = session.run(None, dict(zip(inputs, pictures, strict=True)))
+        difference = _difference(exported, estimator.run(variant, *pictures))
         if not difference <= LARGEST_DIFFERENCE:
             raise InputError(
                 f"under ONNX Runtime the graph differs from PyTorch by {difference:.2g}: please report this"

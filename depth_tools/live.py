@@ -14,14 +14,14 @@ from rclpy.node import Node
 from rclpy.publisher import Publisher
 from rclpy.subscription import Subscription
 
-from depth_core.bag_types import typestore
 from depth_core.errors import InputError
-from depth_core.messages import Message
+from depth_core.messages.bag_types import typestore
+from depth_core.messages.types import Message
 from depth_core.ros import EXECUTABLES, PACKAGE
 from depth_core.ros.message_types import message_class
 
-from .bag.answers import PIPELINES
 from .loopback import confine_to_loopback
+from .sensors import SENSORS
 
 PATIENCE = 180  # seconds; a first start compiles the models
 DISCOVERY_TIME = 1.0  # The node discovers this process a moment after it discovers the node.
@@ -88,11 +88,11 @@ class LiveNode:
             self._client.destroy_subscription(subscription)
 
     def listen(self, topic: str, callback: Callable[[bytes], None]) -> None:
-        kind = message_class(PIPELINES[self.sensor].topics[topic].type_name)
+        kind = message_class(SENSORS[self.sensor].topic(topic).type_name)
         self._subscriptions.append(self._client.create_subscription(kind, self._name(topic), callback, 5, raw=True))
 
     def opened(self, topic: str, data: bytes) -> Message:
-        return typestore().deserialize_cdr(data, PIPELINES[self.sensor].topics[topic].type_name.replace("/", "/msg/"))
+        return typestore().deserialize_cdr(data, SENSORS[self.sensor].topic(topic).type_name.replace("/", "/msg/"))
 
     def connected(self, messages: Mapping[str, Message], settle: bool = True) -> dict[str, bytes]:
         """The messages, ready to `publish`, once the node listens to their topics."""

@@ -5,7 +5,7 @@ import base64
 import numpy as np
 from jinja2 import Environment, PackageLoader
 
-from depth_core.pictures import encoded
+from depth_core.pictures.files import encoded
 
 
 def data_url(picture: np.ndarray | bytes) -> str:

@@ -3,20 +3,15 @@
 import json
 import textwrap
 from pathlib import Path
-from typing import Any
 
-from depth_core.pipeline import Pipeline, Topic
-from depth_core.settings import Setting, Settings
-from hsm_stereo_ros.pipeline import StereoPipeline
-from hsm_stereo_ros.settings import StereoNodeSettings, StereoSettings
-from pano_depth_ros.pipeline import PanoPipeline
-from pano_depth_ros.settings import PanoNodeSettings, PanoSettings
+from depth_core.ros import EXECUTABLES
+from depth_core.runtime.frame import Frame
+from depth_core.runtime.outputs import Topic
+from depth_core.settings import Setting
 from psdepth_training.recipe import Phase, Recipe, Source
 
-NODES: dict[str, tuple[type[Pipeline[Any, Any, Any]], type[Settings], type[Settings]]] = {
-    "hsm_stereo_node": (StereoPipeline, StereoNodeSettings, StereoSettings),
-    "pano_depth_node": (PanoPipeline, PanoNodeSettings, PanoSettings),
-}
+from .sensors import SENSORS
+
 INTRODUCTION = """# Reference
 
 <!-- Written by `make docs`. -->
@@ -28,7 +23,8 @@ is a keyword of the estimator too, and an option of its command: `max_disparity`
 
 def parameter_file() -> str:
     lines = ["# Every parameter, at its default. Copy this file, and pass it to a launch file as params_file."]
-    for node, (_, settings, _) in NODES.items():
+    for sensor in SENSORS.values():
+        node, settings = EXECUTABLES[sensor.name], sensor.settings_type
         lines += ["", f"/**/{node}:", "  ros__parameters:"]
         for setting in settings.declared():
             lines += textwrap.wrap(setting.description, 110, initial_indent="    # ", subsequent_indent="    # ")
@@ -42,9 +38,10 @@ def parameter_file() -> str:
 
 def reference_page() -> str:
     lines = [INTRODUCTION]
-    for node, (pipeline, settings, offline) in NODES.items():
+    for sensor in SENSORS.values():
+        node, settings, offline = EXECUTABLES[sensor.name], sensor.settings_type, sensor.estimator_settings_type
         lines += [f"## {node}\n", "| Output | Type | Content |", "|---|---|---|"]
-        lines += [_topic_row(name, topic) for name, topic in (pipeline.topics | pipeline.early_topics).items()]
+        lines += [_topic_row(topic) for topic in (*sensor.topics, *sensor.coarse_topics)]
         lines += ["\n| Parameter | Default | Values | Live | Also offline | Meaning |", "|---|---|---|---|---|---|"]
         lines += [_setting_row(setting, setting.name in offline.model_fields) for setting in settings.declared()]
         lines.append("")
@@ -67,8 +64,8 @@ def _default(required: bool, value: object) -> str:
     return "required" if required else f"`{json.dumps(value)}`"
 
 
-def _topic_row(name: str, topic: Topic) -> str:
-    return f"| `{name}` | {topic.type_name} | {topic.description} |"
+def _topic_row(topic: Topic[Frame]) -> str:
+    return f"| `{topic.name}` | {topic.type_name} | {topic.description} |"
 
 
 def _setting_row(setting: Setting, offline: bool) -> str:

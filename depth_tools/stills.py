@@ -9,22 +9,20 @@ from typing import Any
 
 import numpy as np
 
-from depth_core.cameras import UP
-from depth_core.clouds import write_ply
-from depth_core.output_folder import OutputFolder
-from depth_core.pictures import read_picture, write_pfm, write_picture
-from depth_core.pipeline import refusal_for
-from depth_core.planes import Planes
-from depth_core.settings import CheckSettings, Group
-from hsm_stereo_ros.calibration import StereoRig
-from hsm_stereo_ros.calibration_files import read_calibration
-from hsm_stereo_ros.drift import measure_drift
-from hsm_stereo_ros.estimator import StereoEstimator, as_pair
-from hsm_stereo_ros.frame import StereoFrame, disparity_preview, fault_of, reaching_infinity
-from hsm_stereo_ros.settings import DriftSettings, StereoSettings
-from pano_depth_ros.estimator import PanoEstimator
-from pano_depth_ros.frame import PanoFrame, as_panorama
-from pano_depth_ros.settings import PanoSettings
+from depth_core.files.output_folder import OutputFolder
+from depth_core.geometry.cameras import UP
+from depth_core.geometry.clouds import write_ply
+from depth_core.geometry.planes import Planes
+from depth_core.pictures.files import read_picture, write_pfm, write_picture
+from hsm_stereo_ros.frame import StereoFrame
+from hsm_stereo_ros.pipeline import StereoPipeline
+from hsm_stereo_ros.rig.calibration import StereoRig
+from hsm_stereo_ros.rig.calibration_files import read_calibration
+from hsm_stereo_ros.rig.pair import StereoPair, as_pair
+from hsm_stereo_ros.settings import StereoNodeSettings
+from pano_depth_ros.panorama import Panorama
+from pano_depth_ros.pipeline import PanoPipeline
+from pano_depth_ros.settings import PanoNodeSettings
 
 from .options import given_settings
 
@@ -42,51 +40,56 @@ WRITERS: dict[str, Callable[[Path, Any], object]] = {
 def stereo(options: Namespace) -> None:
     names = PAIR_FILES + METRIC_FILES if options.calib else PAIR_FILES
     folder = _output_folder(options.output, names, [options.left, options.right])
-    pictures = read_picture(options.left), read_picture(options.right)
-    left, right = as_pair(*pictures)
-    settings, corrects = given_settings(options, StereoSettings), _switches(options, DriftSettings).correct_drift
+    frame = _matched(*_read_pair(options))
+    outputs = {"disparity.pfm": frame.result.disparity, "preview.png": frame.preview()}
     if options.calib:
-        calibration = read_calibration(options.calib, colour=pictures[0].ndim == 3)
-        rig = StereoRig.from_projections(calibration.left, calibration.right, left.shape[1], left.shape[0])
-        estimator = reaching_infinity(StereoEstimator(**{"max_disparity": calibration.max_disparity} | settings), rig)
-    else:
-        rig, estimator = None, StereoEstimator(**settings)
-    result = estimator(left, right)
-    _check(options, lambda: fault_of(left, right, result, rig.principal_shift if rig else result.min_disparity))
-    if drift := measure_drift(left, right, result.disparity):
-        if corrects and drift.is_worth_correcting(left.shape[1]):
-            result = estimator(left, drift.undone(right))
-        if advice := drift.advice(left.shape[1]):
-            print(f"warning: {advice}", file=sys.stderr)
-    frame = rig and StereoFrame(left, right, result, rig)
-    metric = {"depth.pfm": frame.depth, "cloud.ply": frame.cloud()} if frame else {}
-    outputs = {"disparity.pfm": result.disparity, "preview.png": disparity_preview(result)} | metric
-    _write(folder, outputs, PAIR_FILES + METRIC_FILES)
-    print(f"{result.valid.mean():.0%} of the pixels are valid")
+        outputs |= {"depth.pfm": frame.distance, "cloud.ply": frame.cloud()}
+    _write(folder, outputs, outdated=PAIR_FILES + METRIC_FILES)
+    print(f"{frame.density:.0%} of the pixels are valid")
 
 
 def pano(options: Namespace) -> None:
     folder = _output_folder(options.output, PANORAMA_FILES, [options.image])
-    estimator = PanoEstimator(**given_settings(options, PanoSettings))
-    frame = PanoFrame.measure(estimator, as_panorama(read_picture(options.image)), np.array(options.up or UP))
-    _check(options, frame.fault)
+    settings = PanoNodeSettings.checked(**given_settings(options, PanoNodeSettings))
+    panorama = Panorama.checked(read_picture(options.image), np.array(options.up or UP))
+    frame = PanoPipeline(settings, convincing_faults=1).process(panorama, settings)
     outputs = {
-        "range.pfm": frame.result.kept_range,
+        "range.pfm": frame.distance,
         "planes.json": _records(frame.planes),
         "cloud.ply": frame.cloud(),
         "preview.png": frame.preview(),
     }
-    _write(folder, outputs, PANORAMA_FILES)
+    _write(folder, outputs, outdated=PANORAMA_FILES)
     print(f"{frame.density:.0%} of the pixels are valid, with {len(frame.planes)} planes")
 
 
-def _switches(options: Namespace, group: type[Group]) -> Group:
-    return group.checked(**given_settings(options, group))
+def _read_pair(options: Namespace) -> tuple[StereoPair, StereoNodeSettings]:
+    """A calibration file may give the search range too."""
+    pictures = read_picture(options.left), read_picture(options.right)
+    left, right = as_pair(*pictures)
+    height, width = left.shape[:2]
+    given = given_settings(options, StereoNodeSettings)
+    if options.calib:
+        calibration = read_calibration(options.calib, colour=pictures[0].ndim == 3)
+        rig = StereoRig.from_projections(calibration.left, calibration.right, width, height)
+        given.setdefault("max_disparity", calibration.max_disparity)
+    else:
+        rig = StereoRig.uncalibrated(width, height, least_shift=given.get("min_disparity", 0))
+    return StereoPair(left, right, rig), StereoNodeSettings.checked(**given)
 
 
-def _check(options: Namespace, find_fault: Callable[[], str]) -> None:
-    if _switches(options, CheckSettings).check_pictures and (fault := find_fault()):
-        raise refusal_for(fault)
+def _matched(pair: StereoPair, settings: StereoNodeSettings) -> StereoFrame:
+    """A node corrects drift from the next frame on. Here the same pair serves as the next."""
+    pipeline = StereoPipeline(settings, convincing_faults=1)
+    frame = pipeline.process(pair, settings)
+    pipeline.review(frame)
+    if drift := pipeline.drift_corrector.drift:
+        width = pair.rig.camera.width
+        if advice := drift.advice(width):
+            print(f"warning: {advice}", file=sys.stderr)
+        if settings.correct_drift and drift.is_worth_correcting(width):
+            frame = pipeline.process(pair, settings)
+    return frame
 
 
 def _records(planes: Planes) -> list[dict[str, Any]]:

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from depth_core.cameras import Equirectangular, Pinhole, pixel_rays
 from depth_core.errors import InputError
-from depth_core.messages import Builder, Message
-from depth_core.pictures import check_size
-from hsm_stereo_ros.estimator import MAX_PAIR_PIXELS
+from depth_core.geometry.cameras import Equirectangular, Pinhole, pixel_rays
+from depth_core.messages.building import Builder
+from depth_core.messages.types import Message
+from depth_core.pictures.arrays import check_size
+from hsm_stereo_ros.rig.pair import MAX_PAIR_PIXELS
 
 BASELINE = 0.1
 CAMERA_HEIGHT = 1.4

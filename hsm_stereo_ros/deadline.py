@@ -3,22 +3,25 @@
 import threading
 import time
 from collections import deque
+from queue import SimpleQueue
 from statistics import median
 from typing import NamedTuple
 
 import numpy as np
 
-from depth_core.backends import Runner
 from depth_core.errors import InputError
+from depth_core.runtime.status import Status
 
 from .estimator import StereoEstimator
-from .settings import LEVELS, SCALES, Level
+from .levels import LEVELS, Level
+from .rig.pair import StereoPair
+from .settings import SCALES, StereoNodeSettings, StereoSettings
 
 REMEMBERED = 5  # frames
-MARGIN_TO_STAY, MARGIN_TO_RISE = 0.95, 0.8  # of the budget
+MARGIN_TO_STAY, MARGIN_TO_RISE = 0.95, 0.8  # of the budget. The gap between them keeps the choice from flickering.
 
 
-class Rung(NamedTuple):
+class Quality(NamedTuple):
     level: Level
     scale: float
 
@@ -26,70 +29,123 @@ class Rung(NamedTuple):
         return f"{self.level} at scale {self.scale:g}"
 
 
-def rungs_below(top: Rung) -> list[Rung]:
+def qualities_up_to(best: Quality) -> list[Quality]:
     """Finest first. The coarse level is the last resort, since a smaller pair at a finer one is quicker."""
-    scales = [scale for scale in SCALES if scale <= top.scale]
-    levels = LEVELS[min(LEVELS.index(top.level), 1) : LEVELS.index(top.level) + 1][::-1]
-    rungs = [Rung(level, scale) for scale in scales for level in levels]
-    return list(dict.fromkeys([*rungs, Rung("coarse", scales[-1])]))
+    scales = [scale for scale in SCALES if scale <= best.scale]
+    levels = [level for level in LEVELS[LEVELS.index(best.level) :: -1] if level != "coarse" or level == best.level]
+    qualities = [Quality(level, scale) for scale in scales for level in levels]
+    last_resort = Quality("coarse", scales[-1])
+    return qualities if last_resort in qualities else [*qualities, last_resort]
 
 
-class Pace:
-    """Foretells latency as the node's own overhead, plus a rung's measured cost times the machine's load."""
+class LatencyModel:
+    """Predicts latency as the node's own overhead, plus a quality's measured cost times the machine's load."""
 
-    def __init__(self, rungs: list[Rung]) -> None:
-        self.rungs = rungs
-        self.costs: dict[Rung, float] = {}  # seconds, of those that are compiled
+    def __init__(self, qualities: list[Quality]) -> None:
+        self.qualities = qualities
+        self.costs: dict[Quality, float] = {}  # seconds, of those that are compiled
         self._loads: deque[float] = deque([1], REMEMBERED)
         self._overheads: deque[float] = deque([0], REMEMBERED)
-        self._current = len(rungs)
+        self._current = len(qualities)
 
-    def choose(self, budget: float) -> Rung:
-        """The finest compiled rung that fits, or else the coarsest."""
+    def choose(self, budget: float) -> Quality:
+        """The finest compiled quality that fits, or else the coarsest."""
         # It yields to one slow frame at once, and rises only after several quick ones.
-        load, overhead = max(self._loads[-1], median(self._loads)), median(self._overheads)
-        for index, rung in enumerate(self.rungs):
+        load = max(self._loads[-1], median(self._loads))
+        overhead = median(self._overheads)
+        for index, quality in enumerate(self.qualities):
             margin = MARGIN_TO_RISE if index < self._current else MARGIN_TO_STAY
-            if overhead + load * self.costs.get(rung, np.inf) <= margin * budget:
+            if overhead + load * self.costs.get(quality, np.inf) <= margin * budget:
                 break
         self._current = index
-        return rung
+        return quality
 
-    def observe(self, rung: Rung, inference: float, latency: float) -> None:
-        self._loads.append(inference / self.costs[rung])
+    def observe(self, quality: Quality, inference: float, latency: float) -> None:
+        self._loads.append(inference / self.costs[quality])
         self._overheads.append(latency - inference)
 
 
-class Ladder:
-    """For one image size. It compiles and times the coarsest rung at once, and the rest in the background."""
+class WarmUp:
+    """Compiles and times each quality for one pair's size: the coarsest at once, and the rest on a thread of its own.
 
-    def __init__(self, estimator: StereoEstimator, left: np.ndarray, right: np.ndarray, turn: threading.Lock) -> None:
-        """Whoever runs inference holds `turn`, so that a rung is timed alone."""
-        self.pace = Pace(rungs_below(Rung(estimator.settings.level, estimator.settings.scale)))
-        self.abandoned = False
-        self._estimator, self._pair, self._turn = estimator, (left, right), turn
-        self._runners: list[Runner] = []
-        self._prepare(self.pace.rungs[-1])
-        threading.Thread(target=self._prepare_the_rest, name="compiling", daemon=True).start()
+    They stay compiled for as long as it lives.
+    """
 
-    def suits(self, estimator: StereoEstimator, shape: tuple[int, ...]) -> bool:
-        return shape == self._pair[0].shape and estimator.variant(shape) == self._estimator.variant(shape)
+    def __init__(
+        self, pair: StereoPair, settings: StereoNodeSettings, qualities: list[Quality], inference_lock: threading.Lock
+    ) -> None:
+        self.costs: SimpleQueue[tuple[Quality, float]] = SimpleQueue()  # seconds, as each is measured
+        self.cancelled = threading.Event()
+        self._pair = pair
+        self._settings = settings
+        self._inference_lock = inference_lock
+        self._estimator = StereoEstimator(**settings.only(StereoSettings))
+        self._estimator.kept_programs = len(qualities)
+        *finer, coarsest = qualities
+        self._time(coarsest)
+        threading.Thread(target=self._time_each, args=[finer[::-1]], name="compiling", daemon=True).start()
 
-    def _prepare_the_rest(self) -> None:
-        for rung in self.pace.rungs[-2::-1]:
-            if self.abandoned:
+    def suits(self, pair: StereoPair, settings: StereoSettings) -> bool:
+        shape, variant_for = pair.left.shape, self._estimator.variant
+        return shape == self._pair.left.shape and variant_for(shape, settings) == variant_for(shape, self._settings)
+
+    def _time_each(self, qualities: list[Quality]) -> None:
+        for quality in qualities:
+            if self.cancelled.is_set():
                 return
             try:
-                self._prepare(rung)
-            except InputError:  # The GPU has no room for this rung, nor for any finer.
+                self._time(quality)
+            except InputError:  # The GPU has no room for this quality, nor for any finer.
                 return
 
-    def _prepare(self, rung: Rung) -> None:
-        estimator, seconds = self._estimator.changed(**rung._asdict()), []
-        self._runners.append(estimator.compiled(self._pair[0].shape))
+    def _time(self, quality: Quality) -> None:
+        left, right = self._pair.left, self._pair.right
+        settings = self._settings.replaced(**quality._asdict())
+        self._estimator.compiled(self._estimator.variant(left.shape, settings), (left.shape, right.shape))
+        seconds = []
         for _ in range(2):  # The first run also maps its memory.
-            with self._turn:
+            with self._inference_lock:
                 began = time.perf_counter()
-                estimator(*self._pair)
+                self._estimator.estimate(left, right, settings)
                 seconds.append(time.perf_counter() - began)
-        self.pace.costs[rung] = min(seconds)
+        self.costs.put((quality, min(seconds)))
+
+
+class Deadline:
+    def __init__(self) -> None:
+        self.inference_lock = threading.Lock()  # Whoever runs a network holds it, so that each run is timed alone.
+        self._warm_up: WarmUp | None = None
+        self._model = LatencyModel([])
+        self._status = Status()
+
+    def choose(self, pair: StereoPair, settings: StereoNodeSettings) -> Quality:
+        best = Quality(settings.level, settings.scale)
+        if self._warm_up and not (settings.latency_budget and self._warm_up.suits(pair, settings)):
+            self._warm_up.cancelled.set()
+            self._warm_up = None
+            self._model = LatencyModel([])
+        if not settings.latency_budget:
+            return best
+        if self._warm_up is None:
+            self._model = LatencyModel(qualities_up_to(best))
+            self._warm_up = WarmUp(pair, settings, self._model.qualities, self.inference_lock)
+        while not self._warm_up.costs.empty():
+            quality, seconds = self._warm_up.costs.get()
+            self._model.costs[quality] = seconds
+        return self._model.choose(settings.latency_budget)
+
+    def observe(self, quality: Quality, inference: float, latency: float, budget: float) -> None:
+        """Learn from a frame's seconds."""
+        model, readings, warning = self._model, {"level": str(quality)}, ""
+        if budget and quality in model.costs:
+            model.observe(quality, inference, latency)
+            readings["variants compiled"] = f"{len(model.costs)} of {len(model.qualities)}"
+            if latency > budget and quality == model.qualities[-1]:
+                warning = (
+                    f"even {quality} took {latency:.3f} s: raise latency_budget from {budget:g}, "
+                    "thin the cloud, or use smaller images"
+                )
+        self._status = Status.of(readings, warning)
+
+    def status(self) -> Status:
+        return self._status

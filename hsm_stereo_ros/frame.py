@@ -3,79 +3,79 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import cv2
 import numpy as np
-import torch
 
-from depth_core.cameras import OPTICAL_TO_BODY
-from depth_core.clouds import WHOLE, organised_cloud
-from depth_core.devices import CPU
-from depth_core.frame import Frame
-from depth_core.plane_fitting import PlaneFitter, sampled
-from depth_core.planes import Planes
-from depth_core.preview import colour_scale
-from depth_core.settings import CloudSettings
+from depth_core.geometry.cameras import OPTICAL_TO_BODY, Pinhole
+from depth_core.geometry.clouds import organised_cloud
+from depth_core.geometry.plane_fitting import PlaneFitter, sampled
+from depth_core.geometry.planes import Planes
+from depth_core.obstacles.scan import Scan, scan_of
+from depth_core.pictures.colours import colour_scale
+from depth_core.runtime.frame import Frame, NotConfiguredError
 
-from .calibration import StereoRig
-from .deadline import Rung
-from .drift import NO_DRIFT, Drift
-from .estimator import StereoEstimator, StereoResult
-from .pair_check import pair_fault
+from .deadline import Quality
+from .estimator import StereoResult
+from .rig.calibration import Mounting, StereoRig
+from .rig.pair import StereoPair
+from .rig.pair_check import pair_fault
+from .settings import StereoNodeSettings
 
 LEAST_DISPARITY = 1.0  # Below this, matching noise alone could halve or double the depth.
-SUSPECT_DENSITY = 0.4
-PLANE_PIXELS = 12_000
-PLANE_TOLERANCE = 0.022, 0.35  # a share of the depth, plus pixels of disparity
-
-
-@dataclass(frozen=True)
-class Mounting:
-    height: float = 0  # metres above the floor; 0 if unknown
-    pitch: float = 0  # radians, looking down
-
-    @property
-    def to_level(self) -> np.ndarray:
-        """Takes the optical axes to x ahead and z up."""
-        return cv2.Rodrigues(np.array([0.0, self.pitch, 0]))[0] @ OPTICAL_TO_BODY
-
-
-def reaching_infinity(estimator: StereoEstimator, rig: StereoRig) -> StereoEstimator:
-    return estimator.changed(min_disparity=rig.least_shift(estimator.settings.min_disparity))
-
-
-def fault_of(left: np.ndarray, right: np.ndarray, result: StereoResult, infinity_shift: float) -> str:
-    """Only a pair that matched badly is searched for a reason, so a good one costs nothing."""
-    return pair_fault(left, right, infinity_shift) if result.valid[::4, ::4].mean() < SUSPECT_DENSITY else ""
-
-
-def disparity_preview(result: StereoResult) -> np.ndarray:
-    sample = result.disparity[::8, ::8]
-    low, high = np.quantile(sample, [0.01, 0.995])
-    return colour_scale(np.where(result.valid, result.disparity, np.float32(np.nan)), float(low), float(high))
+SUSPECT_DENSITY = 0.4  # Only a pair that matched worse is searched for a reason, so a good one costs nothing.
+PLANE_PIXELS = 12_000  # the size at which planes are fitted
+# A pixel is on a plane within a share of its depth, plus what an error in its disparity would add.
+PLANE_TOLERANCE_SHARE, PLANE_TOLERANCE_PIXELS = 0.022, 0.35
+WIDEST_PLANE_TOLERANCE = 0.06  # Any farther away, anything would pass for a plane.
+PREVIEW_QUANTILES = (0.01, 0.995)  # of the disparities, for blue and red
 
 
 @dataclass(frozen=True)
 class StereoFrame(Frame):
-    left: np.ndarray  # 8-bit RGB
-    right: np.ndarray
+    settings: StereoNodeSettings
+    pair: StereoPair
     result: StereoResult
-    rig: StereoRig
-    mounting: Mounting = Mounting()
-    corrected: Drift = NO_DRIFT  # what has been taken out of `right`
-    rung: Rung | None = None
-    seconds: float = 0  # that inference took
+    quality: Quality
+    inference_seconds: float
+
+    @property
+    def rig(self) -> StereoRig:
+        return self.pair.rig
+
+    @property
+    def camera(self) -> Pinhole:
+        return self.rig.camera
+
+    @property
+    def to_body(self) -> np.ndarray:
+        return OPTICAL_TO_BODY
+
+    @property
+    def views(self) -> tuple[np.ndarray, ...]:
+        return self.pair.left, self.pair.right
+
+    @property
+    def confidence(self) -> np.ndarray:
+        return self.result.confidence
+
+    @property
+    def valid(self) -> np.ndarray:
+        return self.result.valid
+
+    @property
+    def mounting(self) -> Mounting:
+        return Mounting(self.settings.mounting_height, np.radians(self.settings.mounting_pitch_degrees))
 
     @cached_property
     def disparity(self) -> np.ndarray:
-        """xL − xR less the principal points' shift, so that depth is fx × baseline over this."""
+        """xL − xR less the principal points' shift."""
         shift = np.float32(self.rig.principal_shift)
         return self.result.disparity - shift if shift else self.result.disparity
 
     @cached_property
-    def depth(self) -> np.ndarray:
-        """Metres along the optical axis, as in REP 117: NaN unknown, +Inf too far, -Inf too near."""
+    def distance(self) -> np.ndarray:
+        """The depth along the optical axis."""
         with np.errstate(divide="ignore"):
-            depth = np.float32(self.rig.camera.fx * self.rig.baseline) / self.disparity
+            depth = self.rig.depth_at(self.disparity)
         np.copyto(depth, np.inf, where=self.disparity < LEAST_DISPARITY)
         # Well beyond infinity is no distance at all, but a mismatch.
         np.copyto(depth, np.nan, where=~self.result.valid | (self.disparity < -LEAST_DISPARITY))
@@ -84,22 +84,31 @@ class StereoFrame(Frame):
 
     @cached_property
     def planes(self) -> Planes:
-        camera = self.rig.camera
-        scale = min((PLANE_PIXELS / self.depth.size) ** 0.5, 1)
-        small = camera.resized(max(round(camera.width * scale), 1), max(round(camera.height * scale), 1))
-        depth = sampled(self.depth, small)
-        share, pixels = PLANE_TOLERANCE
-        tolerance = share + pixels * depth / (camera.fx * self.rig.baseline)
-        depth[tolerance > 0.06] = np.nan  # So far away, anything would pass for a plane.
+        scale = min((PLANE_PIXELS / self.distance.size) ** 0.5, 1)
+        small = self.camera.resized(max(round(self.camera.width * scale), 1), max(round(self.camera.height * scale), 1))
+        depth = sampled(self.distance, small)
+        tolerance = PLANE_TOLERANCE_SHARE + self.rig.depth_error(depth, PLANE_TOLERANCE_PIXELS)
+        depth[tolerance > WIDEST_PLANE_TOLERANCE] = np.nan
         fitter = PlaneFitter(small, depth, tolerance)
         fitter.grow_from_tiles()
-        return fitter.planes(depth, self.mounting.to_level[2], self.mounting.height)
+        return fitter.planes(depth, up=self.mounting.to_level[2], camera_height=self.mounting.height)
 
-    def fault(self) -> str:
-        return fault_of(self.left, self.right, self.result, self.rig.principal_shift)
+    def cloud(self) -> np.ndarray:
+        return organised_cloud(self.camera, self.distance, self.pair.left, None, self.settings, self.device)
 
-    def cloud(self, kept: CloudSettings = WHOLE, device: torch.device = CPU) -> np.ndarray:
-        return organised_cloud(self.rig.camera, self.depth, self.left, None, kept, device)
+    def scan(self) -> Scan:
+        mounting = self.mounting
+        if not (self.settings.scan_frame and mounting.height):
+            needed = "scan_frame, mounting_height and mounting_pitch_degrees"
+            raise NotConfiguredError(f"there is no scan until {needed} are set")
+        return scan_of(self.camera, self.distance, mounting.to_level, mounting.height, self.settings)
 
     def preview(self) -> np.ndarray:
-        return disparity_preview(self.result)
+        disparity = self.result.disparity
+        low, high = np.quantile(disparity[::8, ::8], PREVIEW_QUANTILES)
+        return colour_scale(np.where(self.valid, disparity, np.float32(np.nan)), float(low), float(high))
+
+    def fault(self) -> str:
+        if self.valid[::4, ::4].mean() >= SUSPECT_DENSITY:
+            return ""
+        return pair_fault(self.pair.left, self.pair.right, self.rig.principal_shift)

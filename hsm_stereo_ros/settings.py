@@ -1,13 +1,13 @@
 """The stereo estimator's and node's settings."""
 
-from typing import Literal, get_args
-
 from pydantic import Field, model_validator
 
-from depth_core.settings import AT_START, ModelSettings, NodeSettings, Settings
+from depth_core.inference.settings import ModelSettings
+from depth_core.runtime.settings import NodeSettings
+from depth_core.settings import AT_START, Settings
 
-Level = Literal["coarse", "medium", "fine"]
-LEVELS = get_args(Level)
+from .levels import Level
+
 SCALES = (1.0, 0.5, 0.25)
 MAX_SHIFT = 4096
 
@@ -37,6 +37,10 @@ class StereoSettings(ModelSettings):
         if 0 < self.max_disparity <= self.min_disparity:
             raise ValueError(f"max_disparity {self.max_disparity} must be above min_disparity {self.min_disparity}")
         return self
+
+    def shift_limits(self, width: int) -> tuple[int, int]:
+        """The least and the greatest shift, for views of this width."""
+        return self.min_disparity, self.max_disparity or max(width // 4, self.min_disparity + 1)
 
 
 class DriftSettings(Settings):

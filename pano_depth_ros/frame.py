@@ -5,58 +5,79 @@ from functools import cached_property
 
 import cv2
 import numpy as np
-import torch
 
-from depth_core.cameras import UP
-from depth_core.clouds import WHOLE, organised_cloud
-from depth_core.devices import CPU
-from depth_core.errors import InputError
-from depth_core.frame import Frame
-from depth_core.pictures import as_rgb
-from depth_core.planes import Planes
-from depth_core.preview import distance_colours
-from depth_core.settings import CloudSettings
+from depth_core.geometry.cameras import OPTICAL_TO_BODY, UP, Equirectangular
+from depth_core.geometry.clouds import organised_cloud
+from depth_core.geometry.planes import Planes
+from depth_core.obstacles.scan import Scan, scan_of
+from depth_core.pictures.colours import distance_colours
+from depth_core.runtime.frame import Frame, NotConfiguredError
 
-from .estimator import PanoEstimator, PanoResult
-from .geometry import CAMERA
+from .estimator import PanoResult
+from .levelling.turning import tilt_of, to_level
+from .networks.conventions import CAMERA
+from .panorama import Panorama
 from .picture_check import picture_fault, tilt_fault
+from .settings import PanoNodeSettings
 
-PREVIEW_SPAN = 0.5, 8  # camera heights
-
-
-def as_panorama(picture: np.ndarray) -> np.ndarray:
-    """As 8-bit RGB."""
-    (rgb,) = as_rgb(picture)
-    height, width = rgb.shape[:2]
-    if abs(width - 2 * height) > max(0.01 * width, 1):
-        raise InputError(f"the panorama is {width}×{height}, not 2:1: give a full, stitched equirectangular picture")
-    return rgb
+PREVIEW_NEAR, PREVIEW_FAR = 0.5, 8  # camera heights
+LEVEL_ENOUGH = 3  # degrees of tilt up to which the image's own frame can be the scan's
 
 
 @dataclass(frozen=True)
 class PanoFrame(Frame):
-    rgb: np.ndarray
+    settings: PanoNodeSettings
+    panorama: Panorama
     result: PanoResult
-    up: np.ndarray
-    rotation: np.ndarray | None  # from x forward and z up to the output's axes
 
-    @classmethod
-    def measure(
-        cls, estimator: PanoEstimator, rgb: np.ndarray, up: np.ndarray = UP, rotation: np.ndarray | None = None
-    ) -> "PanoFrame":
-        return cls(rgb, estimator(rgb, up), up, rotation)
+    @property
+    def camera(self) -> Equirectangular:
+        return CAMERA
+
+    @property
+    def to_body(self) -> np.ndarray:
+        return OPTICAL_TO_BODY if self.settings.optical_frame else np.eye(3)
+
+    @property
+    def views(self) -> tuple[np.ndarray, ...]:
+        return (self.panorama.rgb,)
+
+    @property
+    def distance(self) -> np.ndarray:
+        """The range from the camera's centre."""
+        return self.result.kept_range
+
+    @property
+    def confidence(self) -> np.ndarray:
+        return self.result.confidence
+
+    @property
+    def valid(self) -> np.ndarray:
+        return self.result.valid
+
+    @property
+    def rotation(self) -> np.ndarray | None:
+        """From x forward and z up to the outputs' axes, if those differ."""
+        return self.to_body.T if self.settings.optical_frame else None
 
     @cached_property
     def planes(self) -> Planes:
         return self.result.planes if self.rotation is None else self.result.planes.rotated(self.rotation)
 
-    def fault(self) -> str:
-        return picture_fault(self.rgb) or tilt_fault(self.result.seen, is_levelled=not np.array_equal(self.up, UP))
+    def cloud(self) -> np.ndarray:
+        colours = cv2.resize(self.panorama.rgb, (CAMERA.width, CAMERA.height))
+        return organised_cloud(CAMERA, self.distance, colours, self.rotation, self.settings, self.device)
 
-    def cloud(self, kept: CloudSettings = WHOLE, device: torch.device = CPU) -> np.ndarray:
-        colours = cv2.resize(self.rgb, (CAMERA.width, CAMERA.height))
-        return organised_cloud(CAMERA, self.result.kept_range, colours, self.rotation, kept, device)
+    def scan(self) -> Scan:
+        up, settings = self.panorama.up, self.settings
+        if not settings.scan_frame and (settings.optical_frame or tilt_of(up) > LEVEL_ENOUGH):
+            raise NotConfiguredError("there is no scan, since the image's frame is tilted or optical: set scan_frame")
+        return scan_of(CAMERA, self.distance, to_level(up), settings.camera_height, settings)
 
     def preview(self) -> np.ndarray:
-        near, far = (span * self.result.camera_height for span in PREVIEW_SPAN)
-        return distance_colours(self.result.kept_range, near, far)
+        height = self.settings.camera_height
+        return distance_colours(self.distance, PREVIEW_NEAR * height, PREVIEW_FAR * height)
+
+    def fault(self) -> str:
+        is_levelled = not np.array_equal(self.panorama.up, UP)
+        return picture_fault(self.panorama.rgb) or tilt_fault(self.result.seen, is_levelled)

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from .tilt import seen_tilt
+from .levelling.tilt import seen_tilt
 
 SIDE = 64
 _ROW, _COLUMN = (np.mgrid[:SIDE, : 2 * SIDE] % SIDE + 0.5) / SIDE * 2 - 1

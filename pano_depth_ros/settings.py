@@ -2,7 +2,9 @@
 
 from pydantic import Field
 
-from depth_core.settings import AT_START, ModelSettings, NodeSettings, Text
+from depth_core.inference.settings import ModelSettings
+from depth_core.runtime.settings import NodeSettings
+from depth_core.settings import AT_START, Text
 
 
 class PanoSettings(ModelSettings):

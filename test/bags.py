@@ -5,9 +5,9 @@ from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from scenes import BASELINE, shifted_pair
 
-from depth_core.bag_types import BagTypes, typestore
-from depth_core.cameras import OPTICAL_TO_BODY, Pinhole
-from depth_core.messages import Builder
+from depth_core.geometry.cameras import OPTICAL_TO_BODY, Pinhole
+from depth_core.messages.bag_types import BagTypes, typestore
+from depth_core.messages.building import Builder
 
 CAMERA = Pinhole(192, 96, 300.0, 300.0, 95.5, 47.5)
 START, PERIOD = 1_600_000_000_000_000_000, 100_000_000

@@ -35,12 +35,12 @@ def libraries(request, ros):
     """The matcher, passthrough and cloud packer of either side."""
     from rosbags.image import image_to_cvimage
 
-    from depth_core.messages import packed_cloud
-    from depth_core.pairing import StampMatcher
+    from depth_core.messages.building import packed_cloud
+    from depth_core.messages.pairing import nearest_stamp
     from depth_core.ros import libraries
 
     if request.param == "built in":
-        return StampMatcher, image_to_cvimage, packed_cloud
+        return nearest_stamp, image_to_cvimage, packed_cloud
     if not libraries.UPSTREAM:
         pytest.skip("message_filters, cv_bridge and sensor_msgs_py are not installed")
     return libraries.upstream_matcher, libraries.upstream_passthrough, libraries.upstream_cloud

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from scenes import BASELINE, CAMERA, DEMO_HEIGHT, demo_panorama, shifted_pair, tilted, wall_at
 
-from depth_core.pictures import encoded
+from depth_core.pictures.files import encoded
 
 NOTHING = None
 LEFT, RIGHT = wall_at(2)

@@ -19,11 +19,12 @@ from ament_index_python import get_package_prefix  # noqa: E402
 from rcl_interfaces import srv  # noqa: E402
 from rclpy.parameter import Parameter  # noqa: E402
 
-from depth_core.clouds import POINT  # noqa: E402
-from depth_core.messages import Builder, stamp_of  # noqa: E402
+from depth_core.geometry.clouds import POINT  # noqa: E402
+from depth_core.messages.building import Builder  # noqa: E402
+from depth_core.messages.types import stamp_of  # noqa: E402
 from depth_core.ros.message_types import RosTypes, message_class  # noqa: E402
-from hsm_stereo_ros.pipeline import StereoPipeline  # noqa: E402
-from pano_depth_ros.pipeline import PanoPipeline  # noqa: E402
+from hsm_stereo_ros.sensor import STEREO  # noqa: E402
+from pano_depth_ros.sensor import PANO  # noqa: E402
 
 PATIENCE = 90
 STAMPS = itertools.count(1_000_000_123, 100_000_000)
@@ -69,15 +70,14 @@ class Client:
 
     def __init__(self, process, namespace, name):
         self.process, self.name, self.namespace = process, name, namespace
-        self.pipeline = StereoPipeline if name == "hsm_stereo_node" else PanoPipeline
-        self.topics = self.pipeline.topics | self.pipeline.early_topics
+        self.sensor = STEREO if name == "hsm_stereo_node" else PANO
         self.node = rclpy.create_node(f"client{next(NUMBERS)}", namespace=namespace)
         self.received, self._publishers = defaultdict(list), {}
         self.listen("/diagnostics", "diagnostic_msgs/DiagnosticArray")
 
     def listen(self, topic, type_name=None):
         self.node.create_subscription(
-            message_class(type_name or self.topics[topic].type_name), topic, self.received[topic].append, 10
+            message_class(type_name or self.sensor.topic(topic).type_name), topic, self.received[topic].append, 10
         )
 
     def wait(self, condition, meanwhile=None):
@@ -168,7 +168,7 @@ class Client:
 @contextmanager
 def connected(process, namespace, name, topics=None):
     client = Client(process, namespace, name)
-    for topic in client.pipeline.topics if topics is None else topics:
+    for topic in [topic.name for topic in client.sensor.topics] if topics is None else topics:
         client.listen(topic)
     try:
         yield client

@@ -8,8 +8,9 @@ from bags import PERIOD, START, write_bag
 from rosbags.image import image_to_cvimage
 from scenes import DEMO_HEIGHT, read_topics, write
 
-from depth_core.bag_types import BagTypes
-from depth_core.messages import Builder, stamp_of
+from depth_core.messages.bag_types import BagTypes
+from depth_core.messages.building import Builder
+from depth_core.messages.types import stamp_of
 from depth_tools.__main__ import main
 
 

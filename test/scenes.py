@@ -9,9 +9,9 @@ import OpenEXR
 from rosbags.image import image_to_cvimage
 from scipy.spatial.transform import Rotation
 
-from depth_core.cameras import Equirectangular, Pinhole, pixel_rays
-from depth_core.decoding import decode
-from depth_core.pictures import write_pfm, write_picture
+from depth_core.geometry.cameras import Equirectangular, Pinhole, pixel_rays
+from depth_core.messages.decoding import decode
+from depth_core.pictures.files import write_pfm, write_picture
 from depth_tools.bag.recording import Recording, message_of
 
 ROOT = Path(__file__).parents[1]

@@ -10,17 +10,18 @@ from safetensors.torch import save_file
 from scenes import demo_panorama
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from depth_core.checkpoints import read_checkpoint, write_checkpoint
+from depth_core.devices import channels_last
 from depth_core.errors import InputError
-from depth_core.torch_backend import TorchRunner, channels_last
+from depth_core.inference.backends.plain_torch import TorchRunner
+from depth_core.inference.checkpoints import read_checkpoint, write_checkpoint
 from hsm_stereo_ros import StereoEstimator
-from hsm_stereo_ros.hsm import Hsm
-from hsm_stereo_ros.lite import HsmLite, LitePlan
-from hsm_stereo_ros.program import StereoVariant
+from hsm_stereo_ros.networks.hsm import Hsm
+from hsm_stereo_ros.networks.hsm_lite import HsmLite, LitePlan
+from hsm_stereo_ros.networks.program import StereoVariant
 from pano_depth_ros import PanoEstimator
-from pano_depth_ros.lite import PanoLite
-from pano_depth_ros.program import PanoVariant
-from pano_depth_ros.resnet import PanoResNet50
+from pano_depth_ros.networks.pano_lite.network import PanoLite
+from pano_depth_ros.networks.pano_resnet50 import PanoResNet50
+from pano_depth_ros.networks.program import PanoVariant
 
 PAIR = [np.ascontiguousarray(view[200:290, 100:401]) for view in skimage.data.stereo_motorcycle()[:2]]
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
@@ -29,7 +30,7 @@ needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is 
 @pytest.mark.parametrize(("device", "tolerance"), [("cpu", 0.01), pytest.param("cuda", 0.2, marks=needs_cuda)])
 def test_the_fast_path_matches_plain_pytorch(device, tolerance):
     fast, plain = {"device": device}, {"device": "cpu", "backend": "torch"}
-    assert StereoEstimator(**fast).engine.backend == {"cpu": "openvino", "cuda": "torch float16"}[device]
+    assert StereoEstimator(**fast).backend.label == {"cpu": "openvino", "cuda": "torch float16"}[device]
     for limits in ({}, {"min_disparity": -20, "max_disparity": 290}):
         first, second = (StereoEstimator(**settings, **limits)(*PAIR).disparity for settings in (fast, plain))
         assert np.quantile(np.abs(first - second), 0.95) < tolerance
@@ -39,7 +40,7 @@ def test_the_fast_path_matches_plain_pytorch(device, tolerance):
 
 def test_half_precision_keeps_subpixels():
     """The runner that CUDA uses, on a CPU."""
-    program = StereoVariant(0, 1, LitePlan(64, 0, "fine")).program(StereoEstimator(device="cpu").engine.network)
+    program = StereoVariant(0, 1, LitePlan(64, 0, "fine")).program(StereoEstimator(device="cpu").network)
     half, full = (TorchRunner(program, torch.device("cpu"), half)(*PAIR)[0] for half in (True, False))
     assert half.dtype == np.float32 and 0 < np.median(np.abs(half - full)) < 0.02
 
@@ -89,8 +90,9 @@ import sys, numpy as np, torch
 sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinfo", "os.fork") and sys.exit(event))
 if sys.argv[1] == "cached":
     torch.jit._trace.trace = None
-import depth_tools.stills as stills
-assert stills.StereoEstimator(device="cpu")(*np.zeros((2, 64, int(sys.argv[2])), np.uint8)).disparity.ndim == 2
+import depth_tools.stills
+from hsm_stereo_ros import StereoEstimator
+assert StereoEstimator(device="cpu")(*np.zeros((2, 64, int(sys.argv[2])), np.uint8)).disparity.ndim == 2
 assert not any(map(sys.modules.get, ["rclpy", "psdepth_training", "numba", "openvino_telemetry"]))
 """
     for arguments in (["fresh", "100"], ["cached", "110"]):

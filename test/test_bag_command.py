@@ -15,13 +15,14 @@ from pytest import approx
 from rosbags.image import image_to_cvimage
 from scenes import DEMO_HEIGHT, ROOT, demo_panorama, read_topics, write
 
-from depth_core.bag_types import BagTypes
-from depth_core.cameras import OPTICAL_TO_BODY, pixel_rays
-from depth_core.clouds import POINT
-from depth_core.messages import Builder, stamp_of
+from depth_core.geometry.cameras import OPTICAL_TO_BODY, pixel_rays
+from depth_core.geometry.clouds import POINT
+from depth_core.messages.bag_types import BagTypes
+from depth_core.messages.building import Builder
+from depth_core.messages.types import stamp_of
 from depth_core.metrics import Braking
 from depth_tools.__main__ import main
-from hsm_stereo_ros.pipeline import StereoPipeline
+from hsm_stereo_ros.sensor import STEREO
 from psdepth_training.datasets import find_items
 
 
@@ -40,7 +41,7 @@ def test_the_result_bag_has_the_nodes_topics_stamps_and_tf(tmp_path):
     bag = write_bag(tmp_path / "in", wall_messages([0, 1, 2, 5, 6], compressed=True), "sqlite3")
     before, figures = digest(bag), processed(bag)["sensors"]["stereo"]["as given"]
     topics = read_topics(tmp_path / "out/bag")
-    assert set(topics) == {"/tf_static"} | {f"/stereo/{topic}" for topic in StereoPipeline.topics if topic != "scan"}
+    assert set(topics) == {"/tf_static"} | {f"/stereo/{topic.name}" for topic in STEREO.topics} - {"/stereo/scan"}
     assert [stamp_of(depth) for depth in topics["/stereo/depth/image"]] == [
         START + frame * PERIOD for frame in (0, 1, 2, 5, 6)
     ]

@@ -6,10 +6,11 @@ from bags import CAMERA, PAIR, PERIOD, START, true_depth, wall_messages, write_b
 from pytest import approx
 from rosbags.image import image_to_cvimage
 
-from depth_core.bag_types import BagTypes
-from depth_core.cameras import Equirectangular, pixel_rays
 from depth_core.errors import InputError
-from depth_core.messages import Builder, stamp_of
+from depth_core.geometry.cameras import Equirectangular, pixel_rays
+from depth_core.messages.bag_types import BagTypes
+from depth_core.messages.building import Builder
+from depth_core.messages.types import stamp_of
 from depth_tools.bag.discovery import find_cameras
 from depth_tools.bag.frames import BagFrame, FrameReader, Span
 from depth_tools.bag.recording import Recording

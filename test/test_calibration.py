@@ -5,12 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from depth_core.bag_types import BagTypes
-from depth_core.cameras import Pinhole
 from depth_core.errors import InputError
-from depth_core.messages import Builder
-from hsm_stereo_ros.calibration import Projection, StereoRig
-from hsm_stereo_ros.calibration_files import read_calibration
+from depth_core.geometry.cameras import Pinhole
+from depth_core.messages.bag_types import BagTypes
+from depth_core.messages.building import Builder
+from hsm_stereo_ros.rig.calibration import Projection, StereoRig
+from hsm_stereo_ros.rig.calibration_files import read_calibration
 
 CAMERA = Pinhole(640, 480, 800, 800, 320, 240)
 MIDDLEBURY = [

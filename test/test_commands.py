@@ -11,7 +11,7 @@ from pytest import approx
 from scenes import DEMO_HEIGHT, ROOT, WALL, demo_panorama, read_topics, wall_at
 
 from depth_core.metrics import distance_errors
-from depth_core.pictures import write_picture
+from depth_core.pictures.files import write_picture
 from depth_tools.__main__ import main
 from depth_tools.reference import GENERATED
 

@@ -6,7 +6,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from depth_core.disk_cache import DiskCache
+from depth_core.files.disk_cache import DiskCache
 
 WALL_AT_25_PIXELS = """
 import numpy as np

@@ -6,10 +6,11 @@ from offline import bag_results, command_result
 from pytest import approx
 from scenes import drifted, shifted_pair
 
-from depth_core.cameras import Pinhole
-from depth_core.pictures import as_rgb, read_picture
+from depth_core.geometry.cameras import Pinhole
+from depth_core.pictures.arrays import as_rgb
+from depth_core.pictures.files import read_picture
 from hsm_stereo_ros import StereoEstimator
-from hsm_stereo_ros.drift import measure_drift
+from hsm_stereo_ros.rig.drift import measure_drift
 
 LEFT, RIGHT, TRUTH = skimage.data.stereo_motorcycle()
 CAMERA = Pinhole(741, 500, 995.0, 995.0, 311.0, 255.0)

@@ -12,9 +12,10 @@ from pytest import approx
 from rosbags.image import image_to_cvimage
 from scenes import DEMO_HEIGHT, INSIDE_BOX, WALL, box_before_wall, read_topics, texture, wall_at, write
 
-from depth_core.bag_types import BagTypes
-from depth_core.messages import Builder, stamp_of
-from depth_core.pipeline import CONVINCING_FAULTS
+from depth_core.messages.bag_types import BagTypes
+from depth_core.messages.building import Builder
+from depth_core.messages.types import stamp_of
+from depth_core.runtime.picture_check import CONVINCING_FAULTS
 from depth_tools.__main__ import main
 
 GROUPS = {
@@ -110,17 +111,18 @@ def test_a_mask_hides_the_robots_body(distances_of, tmp_path):
     assert np.isnan(distance[415:]).all() and np.isfinite(distance[370:400]).mean() > 0.7
 
 
-@pytest.mark.parametrize("arguments", [["stereo"], ["bag"]])
+@pytest.mark.parametrize("command", ["stereo", "bag"])
 @pytest.mark.parametrize(
     ("setting", "cause"), [("device=cuda:99", "cuda:99 is not available"), ("checkpoint=bad", "bad is corrupt")]
 )
-def test_a_bad_set_up_stops_a_command(tmp_path, monkeypatch, arguments, setting, cause):
+def test_a_bad_set_up_stops_a_command(tmp_path, monkeypatch, command, setting, cause):
     monkeypatch.chdir(tmp_path)
     write(tmp_path / "bad", "not weights")
     with pytest.raises(SystemExit, match=cause):
-        if arguments == ["bag"]:
+        if command == "bag":
             bag_results(tmp_path, [cases.TWO_METRES], "--" + setting.replace("checkpoint", "stereo-checkpoint"))
-        main([*command_for(tmp_path, cases.TWO_METRES), f"--{setting}"])
+        else:
+            main([*command_for(tmp_path, cases.TWO_METRES), f"--{setting}"])
 
 
 def test_a_bag_with_one_unstamped_calibration_and_disorder_gives_pairs_in_order(tmp_path):

@@ -5,13 +5,13 @@ from hypothesis import strategies as st
 from pytest import approx
 from scenes import CAMERA, room_range
 
-from depth_core.cameras import Equirectangular, Pinhole, pixel_rays
-from depth_core.clouds import organised_cloud, write_ply
-from depth_core.plane_fitting import PlaneFitter
-from depth_core.planes import PlaneKind
-from depth_core.tracking import PlaneTracker
-from pano_depth_ros.geometry import HEAD_CAMERA, turned_to_longitude
-from pano_depth_ros.instances import plane_seeds
+from depth_core.geometry.cameras import Equirectangular, Pinhole, pixel_rays
+from depth_core.geometry.clouds import organised_cloud, write_ply
+from depth_core.geometry.plane_fitting import PlaneFitter
+from depth_core.geometry.plane_tracking import PlaneTracker
+from depth_core.geometry.planes import PlaneKind
+from pano_depth_ros.networks.conventions import HEAD_CAMERA, turned_to_longitude
+from pano_depth_ros.networks.plane_instances import plane_seeds
 
 sides, lengths = st.integers(2, 40), st.floats(1.2, 3.5)
 cameras = st.builds(Pinhole, sides, sides, *[st.floats(20, 900)] * 4) | st.builds(Equirectangular, sides, sides)

@@ -11,16 +11,16 @@ from pytest import approx
 from scenes import DEMO_HEIGHT, demo_panorama, floor_below, imu_message, tilted, wall_at
 from scipy.spatial.transform import Rotation
 
-from depth_core.bag_types import BagTypes
-from depth_core.cameras import UP
-from depth_core.messages import Builder
+from depth_core.geometry.cameras import UP
+from depth_core.geometry.planes import PlaneKind
+from depth_core.messages.bag_types import BagTypes
+from depth_core.messages.building import Builder
 from depth_core.metrics import distance_errors
-from depth_core.pictures import read_picture
-from depth_core.planes import PlaneKind
+from depth_core.pictures.files import read_picture
 from pano_depth_ros import PanoEstimator
-from pano_depth_ros.gravity import Gravity, imu_to_panorama
-from pano_depth_ros.levelling import to_level
-from pano_depth_ros.tilt import seen_tilt
+from pano_depth_ros.levelling.gravity import Gravity, imu_to_panorama
+from pano_depth_ros.levelling.tilt import seen_tilt
+from pano_depth_ros.levelling.turning import to_level
 
 RGB, TRUTH = demo_panorama()
 ANGLES = st.floats(-80, 80)

@@ -7,13 +7,15 @@ import numpy as np
 import pytest
 from scenes import CAMERA, texture
 
-from depth_core.bag_types import BagTypes, typestore
-from depth_core.clouds import organised_cloud
-from depth_core.decoding import decode
 from depth_core.errors import InputError
-from depth_core.messages import Builder, stamp_of
-from depth_core.pairing import Pairer
-from depth_core.pictures import as_rgb, encoded
+from depth_core.geometry.clouds import organised_cloud
+from depth_core.messages.bag_types import BagTypes, typestore
+from depth_core.messages.building import Builder
+from depth_core.messages.decoding import decode
+from depth_core.messages.pairing import Pairer
+from depth_core.messages.types import stamp_of
+from depth_core.pictures.arrays import as_rgb
+from depth_core.pictures.files import encoded
 
 RGB = cv2.GaussianBlur(texture(24, 30, 0), (0, 0), 3)
 RGB[0, 0] = 255

@@ -11,8 +11,8 @@ import pytest
 from bags import true_depth, wall_messages, write_bag
 from scenes import DEMO_HEIGHT, box_room, demo_panorama, read_topics, wall_at, write, write_walls
 
-from depth_core.checkpoints import read_checkpoint, write_checkpoint
-from depth_core.output_folder import JOURNAL, OutputFolder
+from depth_core.files.output_folder import JOURNAL, OutputFolder
+from depth_core.inference.checkpoints import read_checkpoint, write_checkpoint
 from depth_tools.__main__ import main
 from hsm_stereo_ros import StereoEstimator
 

@@ -4,9 +4,9 @@ import pytest
 from pytest import approx
 from scenes import DEMO_HEIGHT, demo_panorama
 
+from depth_core.geometry.planes import PlaneKind
 from depth_core.metrics import distance_errors
-from depth_core.pictures import read_picture, write_picture
-from depth_core.planes import PlaneKind
+from depth_core.pictures.files import read_picture, write_picture
 from pano_depth_ros import PanoEstimator
 
 RGB, TRUTH = demo_panorama()

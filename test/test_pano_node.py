@@ -5,13 +5,13 @@ from harness import cloud_of, pixels, reading, running, start_node
 from pytest import approx
 from scenes import DEMO_HEIGHT, demo_panorama, imu_message, tilted
 
-from depth_core.cameras import UP
+from depth_core.geometry.cameras import UP
+from depth_core.geometry.planes import PlaneKind
 from depth_core.metrics import distance_errors
-from depth_core.pictures import read_picture
-from depth_core.planes import PlaneKind
-from depth_core.scan import scan_of
+from depth_core.obstacles.scan import scan_of
+from depth_core.pictures.files import read_picture
 from depth_core.settings import ScanSettings
-from pano_depth_ros.geometry import CAMERA, NormalClass
+from pano_depth_ros.networks.conventions import CAMERA, NormalClass
 
 RGB, TRUTH = demo_panorama()
 ROOM = pano_frame(RGB)

@@ -8,12 +8,12 @@ import torch
 from pytest import approx
 from scenes import demo_panorama
 
-from depth_core.checkpoints import Description, write_checkpoint
 from depth_core.errors import InputError
+from depth_core.inference.checkpoints import Description, write_checkpoint
 from hsm_stereo_ros import StereoEstimator
-from hsm_stereo_ros.hsm import Hsm
+from hsm_stereo_ros.networks.hsm import Hsm
 from pano_depth_ros import PanoEstimator
-from pano_depth_ros.resnet import PanoResNet50
+from pano_depth_ros.networks.pano_resnet50 import PanoResNet50
 
 
 @pytest.fixture(scope="module")

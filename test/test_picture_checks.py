@@ -4,8 +4,9 @@ import pytest
 import skimage.data
 from scenes import demo_panorama, shifted_pair
 
-from depth_core.pictures import as_rgb, read_picture
-from hsm_stereo_ros.pair_check import pair_fault
+from depth_core.pictures.arrays import as_rgb
+from depth_core.pictures.files import read_picture
+from hsm_stereo_ros.rig.pair_check import pair_fault
 from pano_depth_ros.picture_check import picture_fault, tilt_fault
 
 

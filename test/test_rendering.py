@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from depth_core.cameras import Equirectangular, pixel_rays
+from depth_core.geometry.cameras import Equirectangular, pixel_rays
 from psdepth_training.annotation import annotate
 from psdepth_training.render.assets import Assets
 from psdepth_training.render.fittings import add_glass_doors

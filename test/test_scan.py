@@ -6,12 +6,13 @@ from hypothesis import strategies as st
 from pytest import approx
 from scenes import CAMERA, ROOT, room_range, texture
 
-from depth_core.cameras import Equirectangular, pixel_rays
-from depth_core.clouds import organised_cloud
 from depth_core.errors import InputError
-from depth_core.scan import BEAM, scan_of
-from depth_core.settings import CloudSettings, NodeSettings, ScanSettings
-from hsm_stereo_ros.frame import Mounting
+from depth_core.geometry.cameras import Equirectangular, pixel_rays
+from depth_core.geometry.clouds import organised_cloud
+from depth_core.obstacles.scan import BEAM, scan_of
+from depth_core.runtime.settings import NodeSettings
+from depth_core.settings import CloudSettings, ScanSettings
+from hsm_stereo_ros.rig.calibration import Mounting
 
 BAND = ScanSettings.checked()
 SPHERE = Equirectangular(512, 256)

@@ -11,7 +11,7 @@ from pytest import approx
 from scenes import DEMO_HEIGHT, WALL, demo_panorama, wall_at
 
 from depth_core.metrics import distance_errors
-from depth_core.pictures import shrunk
+from depth_core.pictures.arrays import shrunk
 from depth_tools.__main__ import main
 
 

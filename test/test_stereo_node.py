@@ -10,10 +10,11 @@ from pytest import approx
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 from scenes import BASELINE, CAMERA, INSIDE_BOX, WALL, box_before_wall, drifted, floor_below, shifted_pair, wall_at
 
-from depth_core.cameras import Pinhole
-from depth_core.messages import Builder, stamp_of
-from depth_core.pictures import read_picture
-from depth_core.planes import PlaneKind
+from depth_core.geometry.cameras import Pinhole
+from depth_core.geometry.planes import PlaneKind
+from depth_core.messages.building import Builder
+from depth_core.messages.types import stamp_of
+from depth_core.pictures.files import read_picture
 from depth_core.ros.message_types import RosTypes
 from hsm_stereo_ros.settings import StereoNodeSettings
 

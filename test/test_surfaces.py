@@ -3,7 +3,7 @@ import pytest
 import torch
 from pytest import approx
 
-from hsm_stereo_ros.lite.surfaces import PLANES, TERMS, fitted_planes
+from hsm_stereo_ros.networks.hsm_lite.surfaces import PLANES, TERMS, fitted_planes
 
 HEIGHT, WIDTH = 40, 200
 

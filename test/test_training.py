@@ -13,8 +13,8 @@ from safetensors.torch import load_file
 from scenes import DEMO_HEIGHT, box_room, demo_panorama, shifted_pair, write, write_walls
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from depth_core.checkpoints import read_checkpoint
 from depth_core.errors import InputError
+from depth_core.inference.checkpoints import read_checkpoint
 from depth_tools.__main__ import main
 from hsm_stereo_ros import StereoEstimator
 from pano_depth_ros import PanoEstimator

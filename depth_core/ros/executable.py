@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from ..errors import InputError
-from ..memory import keep_freed_memory, lasting_objects
+from ..runtime.memory import keep_freed_memory, lasting_objects
 
 
 def run_node(module: str, class_name: str) -> NoReturn:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..messages import Message
+from ..messages.types import Message
 from . import libraries
 
 
@@ -19,7 +19,7 @@ def message_class(type_name: str) -> Any:
 
 
 class RosTypes:
-    def __call__(self, type_name: str, /, **fields: Any) -> Message:
+    def __call__(self, type_name: str, /, **fields: object) -> Message:
         message = message_class(type_name)()
         for name, value in fields.items():
             if isinstance(value, np.ndarray) and value.dtype == np.uint8:

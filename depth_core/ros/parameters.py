@@ -1,7 +1,7 @@
 """A node's settings as ROS parameters."""
 
-from collections.abc import Callable
 from difflib import get_close_matches
+from typing import Generic
 
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor, SetParametersResult
 from rclpy.node import Node
@@ -10,30 +10,37 @@ from rclpy.parameter import Parameter
 from ..errors import InputError
 from ..settings import Group, Setting
 
+SAME_NAME = 0.85  # the similarity above which an unknown name is taken for a misspelt one
+RCLPY_PARAMETERS = ("use_sim_time", "start_type_description_service")
 
-def declare_settings(node: Node, group: type[Group], on_change: Callable[[Group], None]) -> Group:
-    """Declare every setting, and return their values. Later changes are checked, and then passed on."""
-    given = {name: parameter.value for name, parameter in node._parameter_overrides.items()}
-    for name in given.keys() - group.model_fields.keys():
-        # Other names may be meant for another node that shares the file.
-        for meant in get_close_matches(name.lower(), group.model_fields, 1, 0.85):
-            raise InputError(f"there is no parameter {name}: did you mean {meant}?")
-    current = group.checked(**{name: value for name, value in given.items() if name in group.model_fields})
-    for setting in group.declared():
-        node.declare_parameter(setting.name, getattr(current, setting.name), _descriptor(setting), ignore_override=True)
 
-    def check(parameters: list[Parameter]) -> SetParametersResult:
-        nonlocal current
-        changes = {parameter.name: parameter.value for parameter in parameters if parameter.name in group.model_fields}
+class Parameters(Generic[Group]):
+    """Declares every setting. A change is checked, and then replaces `current`, which is never altered in place."""
+
+    def __init__(self, node: Node, group: type[Group]) -> None:
+        """The node must have declared its overrides automatically, which is the public way to list them."""
+        given = {name: node.get_parameter(name).value for name in node.get_parameters_by_prefix("")}
+        for name in given.keys() - RCLPY_PARAMETERS:
+            node.undeclare_parameter(name)
+        for name in given.keys() - group.model_fields.keys():
+            # Other names may be meant for another node that shares the file.
+            if meant := get_close_matches(name.lower(), group.model_fields, 1, SAME_NAME):
+                raise InputError(f"there is no parameter {name}: did you mean {meant[0]}?")
+        self._group = group
+        self.current = group.checked(**{name: value for name, value in given.items() if name in group.model_fields})
+        for setting in group.declared():
+            value = getattr(self.current, setting.name)
+            node.declare_parameter(setting.name, value, _descriptor(setting), ignore_override=True)
+        node.add_on_set_parameters_callback(self._change)
+
+    def _change(self, parameters: list[Parameter]) -> SetParametersResult:
+        values = self.current.model_dump()
+        values |= {parameter.name: parameter.value for parameter in parameters if parameter.name in values}
         try:
-            current = group.checked(**current.model_dump() | changes)
+            self.current = self._group.checked(**values)
         except InputError as error:
             return SetParametersResult(successful=False, reason=str(error))
-        on_change(current)
         return SetParametersResult(successful=True)
-
-    node.add_on_set_parameters_callback(check)
-    return current
 
 
 def _descriptor(setting: Setting) -> ParameterDescriptor:

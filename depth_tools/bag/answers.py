@@ -3,26 +3,21 @@
 import time
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 from rosbags.image import image_to_cvimage
 
-from depth_core.bag_types import BagTypes
-from depth_core.cameras import OPTICAL_TO_BODY, Camera
-from depth_core.messages import Message
-from depth_core.pipeline import Pipeline
-from depth_core.settings import NodeSettings
-from hsm_stereo_ros.calibration import StereoRig
+from depth_core.geometry.cameras import Camera
+from depth_core.messages.bag_types import BagTypes
+from depth_core.messages.types import Message
+from depth_core.runtime.outputs import Outputs
+from depth_core.runtime.sensor import SomeSensor
+from depth_core.runtime.settings import NodeSettings
 from hsm_stereo_ros.frame import StereoFrame
-from hsm_stereo_ros.pipeline import StereoPipeline
-from pano_depth_ros.geometry import CAMERA
-from pano_depth_ros.pipeline import PanoPipeline
+from hsm_stereo_ros.rig.calibration import StereoRig
+from pano_depth_ros.networks.conventions import CAMERA
 
 from .frames import BagFrame
-
-PIPELINES: dict[str, type[Pipeline[Any, Any, Any]]] = {"stereo": StereoPipeline, "pano": PanoPipeline}
-DISTANCE_TOPICS = {"stereo": "depth/image", "pano": "range/image"}
 
 
 @dataclass(frozen=True)
@@ -46,24 +41,31 @@ Answerer = Callable[[BagFrame, Collection[str]], Answer]
 
 
 class OfflineAnswerer:
-    def __init__(self, sensor: str, settings: NodeSettings) -> None:
-        self.pipeline = PIPELINES[sensor](settings, BagTypes(), image_to_cvimage)
+    def __init__(self, sensor: SomeSensor, settings: NodeSettings) -> None:
+        self.settings = settings
         self.plane_listeners: list[Callable[[Message], None]] = []
+        self._inputs = sensor.inputs_type()
+        self._pipeline = sensor.pipeline_type(settings)
+        self._outputs = Outputs(sensor.topics, BagTypes())
 
-    def __call__(self, frame: BagFrame, wanted: Collection[str]) -> Answer:
-        pipeline, image = self.pipeline, frame.images[0]
-        if isinstance(pipeline, PanoPipeline):
-            for sample in frame.imu:
-                pipeline.gravity.add(sample)
+    def add_input(self, topic: str, message: Message) -> None:
+        self._inputs.add(topic, message, self.settings)
+
+    def __call__(self, recorded: BagFrame, wanted: Collection[str]) -> Answer:
+        for topic, message in recorded.other_inputs:
+            self.add_input(topic, message)
         began = time.perf_counter()
-        result = pipeline.estimate(pipeline.decode(*frame.images, *frame.infos))
+        capture = self._inputs.capture(recorded.images, self.settings)
+        frame = self._pipeline.process(capture.decode(image_to_cvimage), capture.settings)
         latency = time.perf_counter() - began
-        messages = dict(pipeline.messages(result, image, {*wanted, "planes"} if self.plane_listeners else wanted))
+        if self.plane_listeners:
+            wanted = {*wanted, "planes"}
+        messages = dict(self._outputs.messages(frame, capture.image, wanted))
         for listener in self.plane_listeners:
             listener(messages["planes"])
-        pipeline.review(result, image, latency)
-        outcome = messages, latency, dict(pipeline.readings), list(filter(None, pipeline.warnings.values()))
-        if isinstance(result, StereoFrame):
-            return Answer((result.left, result.right), result.rig, OPTICAL_TO_BODY, result.depth, *outcome)
-        to_level = np.eye(3) if result.rotation is None else result.rotation.T
-        return Answer((result.rgb,), None, to_level, result.result.kept_range, *outcome)
+        self._pipeline.review(frame, latency)
+        status = self._inputs.status() | self._pipeline.status() | self._outputs.status()
+        rig = frame.rig if isinstance(frame, StereoFrame) else None
+        return Answer(
+            frame.views, rig, frame.to_body, frame.distance, messages, latency, status.readings, status.warnings
+        )

@@ -2,18 +2,20 @@
 
 from argparse import Namespace
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from depth_core.errors import InputError
-from depth_core.memory import keep_freed_memory
-from depth_core.output_folder import OutputFolder
-from depth_core.settings import NodeSettings
+from depth_core.files.output_folder import OutputFolder
+from depth_core.runtime.memory import keep_freed_memory
+from depth_core.runtime.settings import NodeSettings
 from hsm_stereo_ros.settings import StereoNodeSettings
-from pano_depth_ros.pipeline import PanoPipeline
+from pano_depth_ros.inputs import STEREO_PLANES_TOPIC
 from pano_depth_ros.settings import PanoNodeSettings
 
 from ..options import given_settings
-from .answers import PIPELINES, OfflineAnswerer
+from ..sensors import SENSORS
+from .answers import OfflineAnswerer
 from .discovery import find_cameras
 from .frames import FrameReader, Span
 from .processing import Run
@@ -28,7 +30,7 @@ OUTPUTS = ("bag", "metrics.json", "report.html")
 def bag(options: Namespace) -> None:
     if options.stride < 1 or not 0 <= options.start <= options.end:
         raise InputError("--stride must be at least 1, and --start between 0 and --end")
-    known = sorted({topic for pipeline in PIPELINES.values() for topic in pipeline.topics})
+    known = sorted({topic.name for sensor in SENSORS.values() for topic in sensor.topics})
     topics = options.topics and [topic.strip() for topic in options.topics.split(",")]
     if unknown := set(topics or ()) - set(known):
         raise InputError(f"there is no output {min(unknown)!r}: choose among {','.join(known)}")
@@ -44,7 +46,7 @@ def bag(options: Namespace) -> None:
         if options.export and not any(camera.truth for camera in cameras.values()):
             raise InputError("--export needs ground truth: name it with --stereo-truth or --pano-truth")
         answerers = {
-            sensor: {label: OfflineAnswerer(sensor, settings) for label, settings in labelled.items()}
+            sensor: {label: OfflineAnswerer(SENSORS[sensor], settings) for label, settings in labelled.items()}
             for sensor, labelled in variants.items()
         }
         _share_the_ground(answerers)
@@ -66,18 +68,20 @@ def bag(options: Namespace) -> None:
 
 
 def _share_the_ground(answerers: Mapping[str, Mapping[str, OfflineAnswerer]]) -> None:
-    for pipeline in (answerer.pipeline for answerer in answerers.get("pano", {}).values()):
-        if isinstance(pipeline, PanoPipeline) and pipeline.settings.height_from_stereo:
+    for pano in answerers.get("pano", {}).values():
+        if isinstance(pano.settings, PanoNodeSettings) and pano.settings.height_from_stereo:
             if "stereo" not in answerers:
                 raise InputError("--height-from-stereo needs a stereo pair in the bag")
-            next(iter(answerers["stereo"].values())).plane_listeners.append(pipeline.add_stereo_planes)
+            next(iter(answerers["stereo"].values())).plane_listeners.append(
+                partial(pano.add_input, STEREO_PLANES_TOPIC)
+            )
 
 
 def _output_folder(options: Namespace) -> OutputFolder:
     folder = OutputFolder(options.output, "bag")
     folder.check(OUTPUTS, options.bags)
     if options.export:
-        folder.check([f"export/{sensor}" for sensor in PIPELINES], options.bags)
+        folder.check([f"export/{sensor}" for sensor in SENSORS], options.bags)
     if folder.results() and not options.overwrite:
         raise InputError(f"{folder.path} holds earlier results: choose another folder, or give --overwrite")
     return folder

@@ -9,8 +9,10 @@ from pathlib import PurePosixPath
 import numpy as np
 from rosbags.image import image_to_cvimage
 
-from depth_core.decoding import decode
 from depth_core.errors import InputError
+from depth_core.messages.decoding import decode
+from hsm_stereo_ros.inputs import INFO_TOPICS
+from pano_depth_ros.inputs import IMU_TOPIC
 
 from .recording import Recording
 
@@ -29,6 +31,12 @@ class CameraTopics:
     truth: str | None = None
     truth_info: str | None = None
     imu: str | None = None
+
+    @property
+    def other_inputs(self) -> dict[str, str]:
+        """The bag's topics, by the names of the node's inputs other than its images."""
+        topics = dict(zip(INFO_TOPICS, self.infos, strict=False))
+        return topics | {IMU_TOPIC: self.imu} if self.imu else topics
 
 
 def find_cameras(bag: Recording, given: Mapping[str, str | None], only: str | None) -> dict[str, CameraTopics]:

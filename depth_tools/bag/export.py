@@ -4,8 +4,8 @@ import json
 
 import numpy as np
 
-from depth_core.output_folder import OutputFolder
-from depth_core.pictures import encoded, write_pfm
+from depth_core.files.output_folder import OutputFolder
+from depth_core.pictures.files import encoded, write_pfm
 
 from .answers import Answer
 

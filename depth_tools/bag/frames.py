@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from depth_core.errors import InputError
-from depth_core.messages import Message, stamp_of
-from depth_core.pairing import Pairer, StampMatcher
+from depth_core.messages.pairing import Pairer, nearest_stamp
+from depth_core.messages.types import Message, stamp_of
 from hsm_stereo_ros.settings import StereoNodeSettings
-from pano_depth_ros.gravity import HISTORY
+from pano_depth_ros.levelling.gravity import HISTORY
 
 from .discovery import CameraTopics
 from .recording import TF_TYPE, Recording, message_of
@@ -17,7 +17,7 @@ from .transforms import Transforms
 
 LOOK_AHEAD = 200_000_000  # nanoseconds for which a frame waits for what was recorded just after it
 TRUTH_TOLERANCE = 60_000_000
-RECENT = 24  # messages kept of each calibration and ground-truth topic
+RECENT = 24  # messages kept of each ground-truth topic
 
 
 @dataclass(frozen=True)
@@ -34,11 +34,10 @@ class BagFrame:
     sensor: str
     time: int  # when it was recorded
     images: tuple[Message, ...]
-    infos: tuple[Message, ...]
+    other_inputs: tuple[tuple[str, Message], ...]  # since the last frame, by the node's relative topics
     truth: Message | None
     truth_info: Message | None
     unpaired: int  # images of this sensor so far that made no frame
-    imu: tuple[Message, ...] = ()  # the samples since the last frame
 
 
 class FrameReader:
@@ -46,16 +45,17 @@ class FrameReader:
         self, bag: Recording, cameras: Mapping[str, CameraTopics], pairing: StereoNodeSettings, span: Span
     ) -> None:
         self.bag, self.cameras, self.span, self.transforms = bag, cameras, span, Transforms()
-        self.pairer = Pairer(StampMatcher, pairing.queue_size, pairing.pairing_tolerance)
+        self.pairer = Pairer(nearest_stamp, pairing.queue_size, pairing.pairing_tolerance)
         self.corrupt: Counter[str] = Counter()
         self._views = {
             topic: (sensor, side) for sensor, camera in cameras.items() for side, topic in enumerate(camera.images)
         }
-        side_topics = [
-            topic for camera in cameras.values() for topic in (*camera.infos, camera.truth, camera.truth_info) if topic
-        ]
+        side_topics = [topic for camera in cameras.values() for topic in (camera.truth, camera.truth_info) if topic]
         self._recent: dict[str, deque[Message]] = {topic: deque(maxlen=RECENT) for topic in side_topics}
-        self._imu: dict[str | None, deque[Message]] = {camera.imu: deque(maxlen=HISTORY) for camera in cameras.values()}
+        self._unread: dict[str, deque[Message]] = {
+            topic: deque(maxlen=HISTORY) for camera in cameras.values() for topic in camera.other_inputs.values()
+        }
+        self._heard: set[str] = set()
         self._images: Counter[str] = Counter()
         self._frames: Counter[str] = Counter()
 
@@ -69,7 +69,7 @@ class FrameReader:
         """Frames, and between them the TF records to carry over, in the bag's order."""
         waiting: deque[tuple[int, Record | tuple[str, tuple[Message, ...], int]]] = deque()
         tf = [name for name, info in self.bag.topics.items() if info.type_name == TF_TYPE]
-        for record in self.bag.records({*self._views, *self._recent, *filter(None, self._imu), *tf}):
+        for record in self.bag.records({*self._views, *self._recent, *self._unread, *tf}):
             while waiting and waiting[0][0] < record.time - LOOK_AHEAD:
                 yield self._completed(*waiting.popleft())
             seconds = (record.time - self.bag.start) / 1e9
@@ -91,8 +91,9 @@ class FrameReader:
             return record if in_span or static else None
         if record.topic in self._recent:
             self._recent[record.topic].append(message_of(record))
-        if record.topic in self._imu:
-            self._imu[record.topic].append(message_of(record))
+        if record.topic in self._unread:
+            self._unread[record.topic].append(message_of(record))
+            self._heard.add(record.topic)
         if record.topic not in self._views or not in_span:
             return None
         (sensor, side), image = self._views[record.topic], message_of(record)
@@ -119,7 +120,16 @@ class FrameReader:
 
         truth = nearest(camera.truth)
         truth = truth if truth is not None and abs(stamp_of(truth) - stamp) <= TRUTH_TOLERANCE else None
-        infos = tuple(nearest(topic) or self.bag.first(topic) for topic in camera.infos)
-        imu = tuple(self._imu[camera.imu])
-        self._imu[camera.imu].clear()
-        return BagFrame(sensor, time, images, infos, truth, nearest(camera.truth_info), unpaired, imu)
+        return BagFrame(sensor, time, images, self._other_inputs(camera), truth, nearest(camera.truth_info), unpaired)
+
+    def _other_inputs(self, camera: CameraTopics) -> tuple[tuple[str, Message], ...]:
+        for topic in set(camera.infos) - self._heard:  # A calibration that is recorded late holds from the start.
+            self._heard.add(topic)
+            if (info := self.bag.first(topic)) is not None:
+                self._unread[topic].append(info)
+        inputs = tuple(
+            (name, message) for name, topic in camera.other_inputs.items() for message in self._unread[topic]
+        )
+        for topic in camera.other_inputs.values():
+            self._unread[topic].clear()
+        return inputs

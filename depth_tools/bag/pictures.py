@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from depth_core.pictures import size_within
-from depth_core.preview import colour_scale, distance_colours
+from depth_core.pictures.arrays import size_within
+from depth_core.pictures.colours import colour_scale, distance_colours
 
 from ..drawing import cloud_and_planes
 from .answers import Answer

@@ -11,10 +11,11 @@ import numpy as np
 from tqdm import tqdm
 
 from depth_core.errors import InputError
-from depth_core.messages import stamp_of
-from depth_core.output_folder import OutputFolder
+from depth_core.files.output_folder import OutputFolder
+from depth_core.messages.types import stamp_of
 
-from .answers import PIPELINES, Answer, Answerer
+from ..sensors import SENSORS
+from .answers import Answer, Answerer
 from .export import export_sample
 from .frames import BagFrame, FrameReader
 from .pictures import SCENE_TOPICS
@@ -72,7 +73,9 @@ class Run:
 
     def _process(self, frame: BagFrame, recorder: Recorder) -> None:
         truth = None
-        recorded = [topic for topic in PIPELINES[frame.sensor].topics if self.topics is None or topic in self.topics]
+        recorded = [
+            topic.name for topic in SENSORS[frame.sensor].topics if not self.topics or topic.name in self.topics
+        ]
         for verdict, answer_to in zip(self.verdicts[frame.sensor], self.answerers[frame.sensor].values(), strict=True):
             due = len(verdict.shown) * self.frames.expected(frame.sensor) / SHOWN_FRAMES
             illustrate = len(verdict.shown) < SHOWN_FRAMES and verdict.frames >= due

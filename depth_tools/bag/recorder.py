@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 
-from depth_core.bag_writer import written_bag
-from depth_core.messages import Message
-from depth_core.output_folder import OutputFolder
+from depth_core.files.output_folder import OutputFolder
+from depth_core.messages.bag_writer import written_bag
+from depth_core.messages.types import Message
 
 from .salvage import Record
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from rosbags.highlevel import AnyReader
 from rosbags.interfaces import Connection, QosDurability
 
-from depth_core.bag_types import typestore
 from depth_core.errors import InputError
-from depth_core.messages import Message
+from depth_core.messages.bag_types import typestore
+from depth_core.messages.types import Message
 
 from .salvage import SUFFIXES, Record, salvaged
 

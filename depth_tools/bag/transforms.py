@@ -5,9 +5,9 @@ from collections import defaultdict, deque
 
 import numpy as np
 
-from depth_core.cameras import rotation_of
 from depth_core.errors import InputError
-from depth_core.messages import Message, stamp_of
+from depth_core.geometry.rotations import rotation_of
+from depth_core.messages.types import Message, stamp_of
 
 HISTORY = 2000  # samples of each moving link
 LONGEST_GAP = 200_000_000  # nanoseconds by which a moving link may be out of date

@@ -3,11 +3,12 @@
 import cv2
 import numpy as np
 
-from depth_core.cameras import Camera, Pinhole, pixel_rays
 from depth_core.errors import InputError
-from depth_core.messages import FLOAT32, Message
-from depth_core.pictures import check_size
-from hsm_stereo_ros.calibration import Projection
+from depth_core.geometry.cameras import Camera, Pinhole, pixel_rays
+from depth_core.messages.building import FLOAT32
+from depth_core.messages.types import Message
+from depth_core.pictures.arrays import check_size
+from hsm_stereo_ros.rig.calibration import Projection
 
 from .frames import BagFrame
 from .transforms import Transforms
@@ -42,13 +43,13 @@ def truth_map(frame: BagFrame, camera: Camera, to_camera_axes: np.ndarray, trans
 def projected(points: np.ndarray, camera: Camera) -> np.ndarray:
     """Keeps the points that the camera can see."""
     points = points[np.isfinite(points).all(1)]
-    distance = points[:, 2] if isinstance(camera, Pinhole) else np.linalg.norm(points, axis=1)
+    distance = camera.distance_to(points)
     column, row = np.round(camera.project(points))
     seen = (distance > 0.05) & (column >= 0) & (column < camera.width) & (row >= 0) & (row < camera.height)
     nearness = np.zeros((camera.height, camera.width), np.float32)
     np.maximum.at(nearness, (row[seen].astype(int), column[seen].astype(int)), 1 / distance[seen])
     # Closing fills a surface's gaps from its own points, but leaves slopes and outlines as they are.
-    side = round(WIDEST_GAP * (camera.fx if isinstance(camera, Pinhole) else camera.height / np.pi))
+    side = round(WIDEST_GAP * camera.pixels_per_radian)
     side = min(side, max(nearness.shape)) | 1
     surface = cv2.morphologyEx(
         nearness, cv2.MORPH_CLOSE, np.ones((side, side), np.uint8), borderType=cv2.BORDER_CONSTANT, borderValue=[0]

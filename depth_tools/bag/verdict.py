@@ -9,7 +9,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from depth_core.messages import stamp_of
+from depth_core.messages.types import stamp_of
 from depth_core.metrics import STOPPING_RANGES, Braking, disparity_errors, distance_errors
 
 from .answers import Answer

@@ -15,7 +15,7 @@ from depth_core.devices import choose_device
 from hsm_stereo_ros.estimator import StereoEstimator
 from hsm_stereo_ros.sgbm import sgbm_matcher
 from pano_depth_ros.estimator import PanoEstimator
-from pano_depth_ros.resnet import ResNet50
+from pano_depth_ros.networks.pano_resnet50 import ResNet50
 
 from .cases import Case, Timing, peak_memory
 

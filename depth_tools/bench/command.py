@@ -8,12 +8,12 @@ from tempfile import TemporaryDirectory
 
 import torch
 
-from depth_core.checkpoints import Description, write_checkpoint
 from depth_core.devices import choose_device
 from depth_core.errors import InputError
-from depth_core.memory import keep_freed_memory
-from hsm_stereo_ros.hsm import Hsm
-from pano_depth_ros.resnet import PanoResNet50
+from depth_core.inference.checkpoints import Description, write_checkpoint
+from depth_core.runtime.memory import keep_freed_memory
+from hsm_stereo_ros.networks.hsm import Hsm
+from pano_depth_ros.networks.pano_resnet50 import PanoResNet50
 
 from ..workloads import Workload
 from .calls import time_calls

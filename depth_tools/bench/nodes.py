@@ -8,11 +8,11 @@ from dataclasses import replace
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from depth_core.bag_types import BagTypes
-from depth_core.messages import Builder
+from depth_core.messages.bag_types import BagTypes
+from depth_core.messages.building import Builder
 
-from ..bag.answers import DISTANCE_TOPICS
 from ..live import LiveNode, loopback_node
+from ..sensors import SENSORS
 from ..workloads import Workload
 from .cases import Case, Timing, peak_memory
 
@@ -26,7 +26,7 @@ class Camera:
         self.node, self._started = node, time.perf_counter()
         self.show(case.workload)
         self._stamps, self.clouds = itertools.count(10**9, 10**8), list[float]()
-        node.listen(DISTANCE_TOPICS[node.sensor], lambda _: None)
+        node.listen(SENSORS[node.sensor].distance_topic, lambda _: None)
         node.listen("points2", lambda _: self.clouds.append(time.perf_counter()))
 
     def show(self, workload: Workload) -> None:

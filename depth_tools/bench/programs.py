@@ -9,10 +9,10 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from depth_core.bag_types import BagTypes
-from depth_core.bag_writer import BagWriter
-from depth_core.messages import Builder
-from depth_core.pictures import write_picture
+from depth_core.messages.bag_types import BagTypes
+from depth_core.messages.bag_writer import BagWriter
+from depth_core.messages.building import Builder
+from depth_core.pictures.files import write_picture
 
 from ..workloads import BASELINE
 from .cases import Case, Timing

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 from rosbags.image import image_to_cvimage
 
-from depth_core.bag_types import BagTypes
-from depth_core.messages import Builder, Message, stamp_of
+from depth_core.messages.bag_types import BagTypes
+from depth_core.messages.building import Builder
+from depth_core.messages.types import Message, stamp_of
 
-from ..bag.answers import DISTANCE_TOPICS, PIPELINES
 from ..live import LiveNode
+from ..sensors import SENSORS
 from ..workloads import BASELINE, Workload
 
 START, PERIOD = 1_700_000_000_000_000_000, 50_000_000
@@ -36,8 +37,8 @@ class FaultyCamera:
         self.longest_silence = 0.0  # seconds of sending with no answer
         self._pictures = {size: [self._marked(size, mark) for mark in range(MARKS)] for size in sizes}
         self._waiting_since: float | None = None
-        for topic in PIPELINES[node.sensor].topics:
-            node.listen(topic, partial(self._receive, topic))
+        for topic in SENSORS[node.sensor].topics:
+            node.listen(topic.name, partial(self._receive, topic.name))
 
     def send(self, size_number: int) -> None:
         size, frame = self._sizes[size_number % len(self._sizes)], self.sent % LOOP
@@ -62,7 +63,7 @@ class FaultyCamera:
             frame, remainder = divmod(stamp - START, PERIOD)
             if remainder or not 0 <= frame < LOOP or frame % CORRUPT_EVERY == 1:
                 self.wrong.append(f"{topic} has the stamp {stamp}, which no good frame had")
-        if topic == DISTANCE_TOPICS[self.node.sensor]:
+        if topic == SENSORS[self.node.sensor].distance_topic:
             self.answered, self._waiting_since = self.answered + 1, None
             if self._mark_in(message) != frame % MARKS:
                 self.wrong.append(f"{topic} has the stamp of frame {frame}, but another frame's distances")

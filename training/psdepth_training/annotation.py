@@ -7,11 +7,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from depth_core import plane_fitting
-from depth_core.cameras import UP, Equirectangular, pixel_rays, pixel_shares
-from depth_core.disk_cache import GIGABYTE, DiskCache
-from depth_core.plane_fitting import PlaneFitter
-from depth_core.planes import PlaneKind, Planes
+from depth_core.files.disk_cache import GIGABYTE, DiskCache
+from depth_core.geometry import plane_fitting
+from depth_core.geometry.cameras import UP, Equirectangular, pixel_rays
+from depth_core.geometry.plane_fitting import PlaneFitter
+from depth_core.geometry.planes import PlaneKind, Planes
 
 from .samples import PanoTruth
 
@@ -119,7 +119,7 @@ def _normals(distance: np.ndarray) -> np.ndarray:
 
 def _camera_height(distance: np.ndarray, planes: Planes) -> float | None:
     """The distance of the largest level plane that the scene stands on. A table has walls and legs below it."""
-    rays, share = pixel_rays(CAMERA), pixel_shares(CAMERA)
+    rays, share = pixel_rays(CAMERA), CAMERA.pixel_shares()
     sizes = np.bincount(planes.instance_map.ravel(), share.ravel(), len(planes) + 1)
     for plane in sorted(planes, key=lambda plane: -sizes[plane.id]):
         if plane.kind == PlaneKind.HORIZONTAL and sizes[plane.id] > SMALLEST_FLOOR:

@@ -16,12 +16,12 @@ from torch.utils.data import default_collate
 from tqdm import tqdm
 
 from depth_core.errors import InputError
-from depth_core.files import atomic_path
-from depth_core.layers import imagenet_normalised
-from pano_depth_ros.backbone import COLUMNS, Backbone
-from pano_depth_ros.geometry import NormalClass
-from pano_depth_ros.heads import HEAD_STRIDE
-from pano_depth_ros.lite import INPUT_SIZE
+from depth_core.files.atomic import atomic_path
+from depth_core.inference.layers import imagenet_normalised
+from pano_depth_ros.networks.conventions import NormalClass
+from pano_depth_ros.networks.heads import HEAD_STRIDE
+from pano_depth_ros.networks.pano_lite.backbone import COLUMNS, Backbone
+from pano_depth_ros.networks.pano_lite.network import INPUT_SIZE
 
 from .datasets.items import PanoItem
 from .datasets.mixture import Mixture

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 from torch.utils.data import default_collate
 
-from pano_depth_ros.heads import HEAD_STRIDE, Heads, PanoNetwork
+from pano_depth_ros.networks.heads import HEAD_STRIDE, Heads, PanoNetwork
 
 from .datasets.items import PanoItem
 from .datasets.mixture import Mixture

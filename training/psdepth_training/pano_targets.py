@@ -9,10 +9,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from depth_core.cameras import Equirectangular
 from depth_core.errors import InputError
-from pano_depth_ros.geometry import normal_classes, rays_of, turned_to_longitude
-from pano_depth_ros.heads import HEAD_STRIDE, Heads
+from depth_core.geometry.cameras import Equirectangular
+from pano_depth_ros.networks.conventions import normal_classes, rays_of, turned_to_longitude
+from pano_depth_ros.networks.heads import HEAD_STRIDE, Heads
 
 from .annotation import completed, resized_range
 from .datasets.items import PanoItem

@@ -7,8 +7,8 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from depth_core.errors import InputError
-from pano_depth_ros.backbone import BITS, COLUMNS, OVERLAP, ROWS, WIDTH, Backbone, PackedLinear
-from pano_depth_ros.resnet import ResNet50
+from pano_depth_ros.networks.pano_lite.backbone import BITS, COLUMNS, OVERLAP, ROWS, WIDTH, Backbone, PackedLinear
+from pano_depth_ros.networks.pano_resnet50 import ResNet50
 
 DINO, RESNET = "facebook/dinov2-small", "microsoft/resnet-50"
 LEVELS = 2**BITS - 1

@@ -9,7 +9,8 @@ from pydantic import Field, model_validator
 
 from depth_core.errors import InputError
 from depth_core.settings import Settings
-from hsm_stereo_ros import hsm, lite
+from hsm_stereo_ros.networks import hsm
+from hsm_stereo_ros.networks import hsm_lite as lite
 
 from .samples import SceneStyle
 

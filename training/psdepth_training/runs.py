@@ -6,8 +6,8 @@ from typing import Any
 import torch
 from torch import nn
 
-from depth_core.checkpoints import read_checkpoint
 from depth_core.errors import InputError
+from depth_core.inference.checkpoints import read_checkpoint
 from hsm_stereo_ros.estimator import StereoEstimator
 from pano_depth_ros.estimator import PanoEstimator
 
@@ -66,7 +66,9 @@ def _first_network(recipe: Recipe) -> nn.Module:
     estimator = ESTIMATORS[recipe.sensor]
     torch.manual_seed(recipe.seed)
     try:
-        network = estimator.architectures[recipe.architecture](**recipe.settings)
+        network = next(kind for kind in estimator.networks if kind.architecture == recipe.architecture)(
+            **recipe.settings
+        )
     except TypeError as error:
         raise InputError(f"the settings {recipe.settings} do not suit {recipe.architecture}: {error}") from error
     if recipe.start_from not in ("published", "random"):

@@ -6,9 +6,9 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from depth_core.output_folder import OutputFolder
-from depth_core.pictures import encoded
-from hsm_stereo_ros.calibration import StereoRig
+from depth_core.files.output_folder import OutputFolder
+from depth_core.pictures.files import encoded
+from hsm_stereo_ros.rig.calibration import StereoRig
 
 SceneStyle = Literal["plain", "busy", "fitted"]
 JPEG_QUALITY = (cv2.IMWRITE_JPEG_QUALITY, 97, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444)

@@ -8,7 +8,7 @@ from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from hsm_stereo_ros.lite import PLANES, SEARCH_STRIDE, SIZE_STEP, Estimate
+from hsm_stereo_ros.networks.hsm_lite import PLANES, SEARCH_STRIDE, SIZE_STEP, Estimate
 
 from .datasets.items import StereoItem
 from .datasets.mixture import Mixture

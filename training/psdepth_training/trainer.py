@@ -15,11 +15,10 @@ from torch.utils.data import DataLoader, Dataset
 from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
 
-from depth_core.checkpoints import Description, read_checkpoint, write_checkpoint
-from depth_core.devices import choose_device
+from depth_core.devices import channels_last, choose_device
 from depth_core.errors import InputError
-from depth_core.files import SCRATCH_PREFIX
-from depth_core.torch_backend import channels_last
+from depth_core.files.atomic import SCRATCH_PREFIX
+from depth_core.inference.checkpoints import Description, read_checkpoint, write_checkpoint
 
 from .evaluation.scoring import Scores
 from .muon import Muon

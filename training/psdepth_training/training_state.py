@@ -7,8 +7,8 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from depth_core.checkpoints import Description, read_checkpoint, write_checkpoint
 from depth_core.errors import InputError
+from depth_core.inference.checkpoints import Description, read_checkpoint, write_checkpoint
 
 from .recipe import Recipe
 

@@ -11,8 +11,9 @@ import cv2
 import numpy as np
 
 from depth_core.errors import InputError
-from depth_core.pictures import as_rgb, read_picture
-from hsm_stereo_ros.estimator import as_pair
+from depth_core.pictures.arrays import as_rgb
+from depth_core.pictures.files import read_picture
+from hsm_stereo_ros.rig.pair import as_pair
 
 from ..samples import PanoSample, PanoTruth, StereoSample
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import OpenEXR
 
-from depth_core.pictures import read_picture
+from depth_core.pictures.files import read_picture
 
 MAP_NAMES = {"depth", "disparity", "distance", "range"}
 NOTHING_HIT = 65504  # Renderers write the greatest half float, 1e10 or infinity where a ray hits nothing.

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from depth_core.cameras import Pinhole
-from depth_core.pictures import read_picture
-from hsm_stereo_ros.calibration import StereoRig
-from hsm_stereo_ros.calibration_files import read_calibration
+from depth_core.geometry.cameras import Pinhole
+from depth_core.pictures.files import read_picture
+from hsm_stereo_ros.rig.calibration import StereoRig
+from hsm_stereo_ros.rig.calibration_files import read_calibration
 
 from ..samples import StereoSample
 from .items import PICTURES, Layout, StereoItem, first_existing, with_suffix

@@ -8,11 +8,12 @@ import cv2
 import numpy as np
 
 from depth_core.errors import InputError
+from depth_core.geometry.cameras import UP
+from depth_core.geometry.planes import Planes
 from depth_core.metrics import distance_errors
-from depth_core.planes import Planes
-from depth_core.preview import colour_scale, distance_colours
+from depth_core.pictures.colours import colour_scale, distance_colours
 from pano_depth_ros.estimator import PanoEstimator
-from pano_depth_ros.geometry import CAMERA, NormalClass, normal_classes
+from pano_depth_ros.networks.conventions import CAMERA, NormalClass, normal_classes
 
 from ..annotation import completed, resized_range
 from ..datasets.items import PanoItem
@@ -33,13 +34,13 @@ class PanoScorer:
         self._estimator = PanoEstimator(camera_height=1, **settings)
 
     def __call__(self, item: PanoItem, illustrate: bool) -> SampleScore:
-        sample, network = item.load(), self._estimator.engine.network
+        sample, network = item.load(), self._estimator.network
         truth = completed(sample.truth)
         assert truth.normals is not None and truth.planes is not None
         if truth.camera_height is None and network.normalised:
             raise InputError(f"the sample {item.name} shows no floor, so its camera's height is unknown")
-        settings = self._estimator.settings.model_copy(update={"camera_height": truth.camera_height or 1})
-        result = self._estimator.using(settings)(sample.rgb)
+        settings = self._estimator.settings.replaced(camera_height=truth.camera_height or 1)
+        result = self._estimator.estimate(sample.rgb, UP, settings)
         distance = resized_range(truth.range, CAMERA)
         distance, estimate = (
             np.where(distance <= FARTHEST, distance, np.nan),

@@ -6,7 +6,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from depth_core.pictures import as_rgb, read_picture
+from depth_core.pictures.arrays import as_rgb
+from depth_core.pictures.files import read_picture
 
 Series = Iterator[tuple[float, np.ndarray]]
 ROTATIONS = (0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4)

@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from depth_core.devices import choose_device
 from depth_core.errors import InputError
-from depth_core.pictures import size_within
+from depth_core.pictures.arrays import size_within
 
 from ..datasets.items import Item
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from depth_core.errors import InputError
 from depth_core.metrics import STOPPING_RANGES, disparity_errors
-from depth_core.preview import colour_scale
+from depth_core.pictures.colours import colour_scale
 from hsm_stereo_ros.estimator import StereoEstimator
 from hsm_stereo_ros.sgbm import sgbm
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from depth_core.output_folder import OutputFolder
-from depth_core.pictures import write_pfm
+from depth_core.files.output_folder import OutputFolder
+from depth_core.pictures.files import write_pfm
 
 from ..datasets.items import StereoItem
 

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from depth_core.cameras import UP
+from depth_core.geometry.cameras import UP
 
 from .furnishing import BED, CHAIR, SOFA, TABLE, Room, litter, stand
 from .scene import about_z

@@ -5,11 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from depth_core.bag_types import BagTypes
-from depth_core.bag_writer import written_bag
-from depth_core.cameras import OPTICAL_TO_BODY, UP, Pinhole
-from depth_core.messages import Builder, Message
-from depth_core.output_folder import OutputFolder
+from depth_core.files.output_folder import OutputFolder
+from depth_core.geometry.cameras import OPTICAL_TO_BODY, UP, Pinhole
+from depth_core.messages.bag_types import BagTypes
+from depth_core.messages.bag_writer import written_bag
+from depth_core.messages.building import Builder
+from depth_core.messages.types import Message
 
 from .assets import Assets
 from .house import build_house

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from depth_core.cameras import UP
+from depth_core.geometry.cameras import UP
 
 from .furnishing import CHAIR, PLANT, SMALL, TABLE
 from .scene import Lamp, about_z

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from depth_core.cameras import Pinhole
+from depth_core.geometry.cameras import Pinhole
 
 from .scene import Scene
 from .textures import colour

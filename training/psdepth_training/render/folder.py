@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 from tqdm import tqdm
 
-from depth_core.output_folder import OutputFolder
+from depth_core.files.output_folder import OutputFolder
 
 from ..samples import PanoSample, SceneStyle, StereoSample
 from .assets import Assets

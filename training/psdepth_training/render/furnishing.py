@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from depth_core.cameras import UP
+from depth_core.geometry.cameras import UP
 
 from .furniture import Model
 from .scene import Scene, about_z

@@ -13,8 +13,8 @@ import numpy as np
 import trimesh
 from tqdm import tqdm
 
-from depth_core.disk_cache import GIGABYTE, DiskCache
 from depth_core.errors import InputError
+from depth_core.files.disk_cache import GIGABYTE, DiskCache
 
 from .textures import TEXTURE_SIZE
 

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 from numpy.random import Generator
 
-from depth_core.cameras import UP
+from depth_core.geometry.cameras import UP
 
 from ..samples import SceneStyle
 from .assets import Assets

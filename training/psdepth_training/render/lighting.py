@@ -6,7 +6,7 @@ smooth, and the two views of a stereo pair see the same light.
 
 import numpy as np
 
-from depth_core.cameras import UP
+from depth_core.geometry.cameras import UP
 
 from . import kernels
 from .tracer import LIFT, Hits, Tracer

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
-from depth_core.cameras import OPTICAL_TO_BODY, UP, Equirectangular, Pinhole, pixel_rays
+from depth_core.geometry.cameras import OPTICAL_TO_BODY, UP, Equirectangular, Pinhole, pixel_rays
 
 from ..samples import PanoSample, PanoTruth, SceneStyle, StereoSample
 from .assets import Assets

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from depth_core.cameras import UP
+from depth_core.geometry.cameras import UP
 
 from .assets import Assets
 from .lighting import unit

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from depth_core.cameras import Camera, pixel_rays
-from depth_core.planes import MAX_PLANES
+from depth_core.geometry.cameras import Camera, pixel_rays
+from depth_core.geometry.planes import MAX_PLANES
 
 SMALLEST_SHARE = 0.001
 NORMAL_STEP = 0.01

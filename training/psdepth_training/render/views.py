@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from depth_core.cameras import OPTICAL_TO_BODY, Camera, Equirectangular, Pinhole, pixel_rays
+from depth_core.geometry.cameras import OPTICAL_TO_BODY, Camera, Equirectangular, Pinhole, pixel_rays
 
 from .lighting import Lighting, unit
 from .tracer import Tracer

@@ -1,0 +1,1 @@
+"""Atomic writes, the disk cache, and the commands' output folders."""

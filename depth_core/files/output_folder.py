@@ -1,0 +1,131 @@
+"""The folder that a command writes into. The command deletes or replaces only what it wrote there itself.
+
+A hidden journal lists each file that was written, with its size and time. Any other file is the user's, and so is one
+that has changed since.
+"""
+
+import json
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path, PurePosixPath
+
+from ..errors import InputError
+from .atomic import SCRATCH_PREFIX, atomic_path
+
+JOURNAL = ".psdepth-written.jsonl"
+
+
+@dataclass(frozen=True)
+class WrittenFile:
+    name: str  # within the folder
+    command: str
+    size: int | None = None  # None while it is still growing
+    modified: int | None = None  # nanoseconds
+
+
+@dataclass(frozen=True)
+class OutputFolder:
+    path: Path
+    command: str
+
+    def check(self, names: Iterable[str], inputs: Iterable[Path] = ()) -> None:
+        """Refuse unless these files and folders hold only the command's own results, and none of its inputs."""
+        own, sources = self._own_files(), [source.resolve() for source in inputs]
+        for name in names:
+            target = (self.path / name).resolve()
+            if any(source.is_relative_to(target) or target.is_relative_to(source) for source in sources):
+                raise InputError(f"the output {self.path / name} would replace an input: choose another folder")
+            for file in self._files_at(name):
+                if file not in own:
+                    raise InputError(
+                        f"{self.path / file} is not a result of this command, or has changed since, "
+                        "and so is not replaced: move it, or choose another folder"
+                    )
+
+    def results(self, names: Iterable[str] = (".",)) -> list[str]:
+        """The command's earlier files, at or under these names."""
+        names = list(names)
+        return [file for file in self._own_files() if any(PurePosixPath(file).is_relative_to(name) for name in names)]
+
+    def clear(self, names: Iterable[str] = (".",)) -> None:
+        """Delete those files, and the folders that this leaves empty."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        deleted = set(self.results(names))
+        for file in deleted:
+            (self.path / file).unlink()
+            for folder in list(PurePosixPath(file).parents)[:-1]:
+                with suppress(OSError):
+                    (self.path / folder).rmdir()
+        kept = [entry for entry in self._journal().values() if os.path.lexists(self.path / entry.name)]
+        with atomic_path(self.path / JOURNAL) as scratch:
+            scratch.write_text("".join(map(_line, kept)))
+
+    @contextmanager
+    def writing(self, name: str) -> Iterator[Path]:
+        """Yield a scratch path, which becomes the file once the block succeeds. `check` the name first."""
+        path = self.path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with atomic_path(path) as scratch:
+            yield scratch
+            self._record(name, scratch)
+
+    def write(self, name: str, content: bytes | str) -> None:
+        with self.writing(name) as scratch:
+            scratch.write_bytes(content.encode() if isinstance(content, str) else content)
+
+    @contextmanager
+    def streaming(self, name: str, *companions: str) -> Iterator[None]:
+        """For a file that grows in place, and those written at its end. It is known as ours even after a crash."""
+        self._append(WrittenFile(name, self.command))
+        try:
+            yield
+        finally:
+            for file in (name, *companions):
+                if (self.path / file).exists():
+                    self._record(file, self.path / file)
+
+    def _record(self, name: str, file: Path) -> None:
+        status = file.lstat()
+        self._append(WrittenFile(name, self.command, status.st_size, status.st_mtime_ns))
+
+    def _append(self, entry: WrittenFile) -> None:
+        """Several processes may append at once."""
+        with (self.path / JOURNAL).open("a") as journal:
+            journal.write(_line(entry))
+
+    def _journal(self) -> dict[str, WrittenFile]:
+        entries, path = {}, self.path / JOURNAL
+        for line in path.read_bytes().splitlines() if path.is_file() else ():
+            with suppress(ValueError, TypeError):  # A crash may have cut a line short.
+                entry = WrittenFile(**json.loads(line))
+                if not os.path.isabs(entry.name) and ".." not in entry.name.split("/"):  # noqa: PTH117
+                    entries[entry.name] = entry
+        return entries
+
+    def _own_files(self) -> set[str]:
+        own = set()
+        for entry in self._journal().values():
+            with suppress(OSError):
+                status = (self.path / entry.name).lstat()
+                is_unchanged = entry.size is None or (entry.size, entry.modified) == (
+                    status.st_size,
+                    status.st_mtime_ns,
+                )
+                if entry.command == self.command and is_unchanged:
+                    own.add(entry.name)
+        return own
+
+    def _files_at(self, name: str) -> list[str]:
+        """Links count as files, and are not followed."""
+        path = self.path / name
+        if path.is_dir() and not path.is_symlink():
+            found = [inner for inner in path.rglob("*") if inner.is_symlink() or not inner.is_dir()]
+        else:
+            found = [path] if os.path.lexists(path) else []
+        return [file.relative_to(self.path).as_posix() for file in found if not file.name.startswith(SCRATCH_PREFIX)]
+
+
+def _line(entry: WrittenFile) -> str:
+    return json.dumps(asdict(entry)) + "\n"

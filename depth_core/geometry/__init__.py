@@ -1,0 +1,1 @@
+"""Cameras, rotations, clouds, and planes with their fitting and tracking."""

@@ -1,0 +1,34 @@
+"""Rotation matrices, from and to ROS's quaternions and angles.
+
+SciPy is imported on first use: that takes a fifth of a second, and most runs see neither an IMU nor TF.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..errors import InputError
+
+
+def rotation_of(quaternion: np.ndarray) -> np.ndarray:
+    """From x, y, z and w."""
+    from scipy.spatial.transform import Rotation
+
+    if not 0 < np.linalg.norm(quaternion) < np.inf:
+        raise InputError(f"the quaternion {quaternion.tolist()} is not a rotation")
+    return Rotation.from_quat(quaternion).as_matrix()
+
+
+def quaternion_of(rotation: np.ndarray) -> np.ndarray:
+    """x, y, z and w, with w not negative."""
+    from scipy.spatial.transform import Rotation
+
+    quaternion = Rotation.from_matrix(rotation).as_quat()
+    return -quaternion if quaternion[3] < 0 else quaternion
+
+
+def rotation_from_degrees(roll_pitch_yaw: Sequence[float]) -> np.ndarray:
+    """About the fixed x, then y, then z, as a static transform gives them."""
+    from scipy.spatial.transform import Rotation
+
+    return Rotation.from_euler("xyz", roll_pitch_yaw, degrees=True).as_matrix()

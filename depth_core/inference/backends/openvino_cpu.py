@@ -1,0 +1,102 @@
+"""Compiles a program for the CPU with OpenVINO.
+
+Two things are kept on disk: the program's graph, for any image size, and its compiled form for each size.
+"""
+
+import io
+import os
+import sys
+import threading
+import warnings
+import zlib
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import torch
+
+from depth_core.files.disk_cache import DiskCache
+
+from ..programs import Runner, Shapes
+from . import torchscript
+from .interface import Backend, Program
+
+# Importing OpenVINO reports to a web analytics service, unless this package fails to import.
+sys.modules.setdefault("openvino_telemetry", None)  # type: ignore[arg-type]
+import openvino as ov  # noqa: E402
+from openvino.frontend import FrontEndManager  # noqa: E402
+from openvino.frontend.pytorch.ts_decoder import TorchScriptPythonDecoder  # noqa: E402
+
+_SOURCE = Path(__file__).read_bytes() + Path(torchscript.__file__).read_bytes()
+# What, beside the program itself, decides its graph.
+CONVERTER = (str(torch.__version__), ov.__version__, zlib.crc32(_SOURCE))
+
+
+class OpenVino(Backend):
+    label = "openvino"
+
+    def compile(self, program: Program, shapes: Shapes, disk: DiskCache) -> Runner:
+        options = {
+            "PERFORMANCE_HINT": "LATENCY",
+            "INFERENCE_PRECISION_HINT": "f32",  # Some CPUs default to bfloat16, which cannot count pixels past 256.
+            "INFERENCE_NUM_THREADS": self.threads,
+            "ENABLE_CPU_PINNING": False,  # Two nodes would pin themselves to the same cores.
+        }
+        processor = _core().get_property("CPU", "FULL_DEVICE_NAME"), len(os.sched_getaffinity(0))
+        key = (program, CONVERTER, shapes, processor, self.threads)
+        if (stored := disk.read(key)) is not None:
+            with suppress(RuntimeError):  # OpenVINO has checks of its own.
+                return OpenVinoRunner(_core().import_model(io.BytesIO(stored), "CPU", options))
+        graph = _graph_of(program, disk)
+        graph.reshape({index: list(shape) for index, shape in enumerate(shapes)})
+        compiled = _core().compile_model(graph, "CPU", options)
+        disk.write(key, compiled.export_model().getbuffer())
+        return OpenVinoRunner(compiled)
+
+
+class OpenVinoRunner:
+    def __init__(self, compiled: ov.CompiledModel) -> None:
+        self._request = compiled.create_infer_request()
+        self._lock = threading.Lock()
+
+    def __call__(self, *inputs: np.ndarray) -> tuple[np.ndarray, ...]:
+        with self._lock:
+            return self._request.infer(inputs).to_tuple()
+
+
+@cache
+def _core() -> ov.Core:
+    return ov.Core()
+
+
+def _graph_of(program: Program, disk: DiskCache) -> ov.Model:
+    key = (program, CONVERTER)
+    if (stored := disk.read(key)) is not None:
+        xml, _, weights = stored.partition(b"\0")  # XML has no zero byte.
+        return _core().read_model(xml, weights)
+    graph = _converted(program.build(), program.example_shapes)
+    with suppress(RuntimeError, OSError), TemporaryDirectory() as folder:
+        xml_file, weights_file = Path(folder, "graph.xml"), Path(folder, "weights.bin")
+        ov.serialize(graph, xml_file, weights_file)
+        disk.write(key, xml_file.read_bytes() + b"\0" + weights_file.read_bytes())
+    return graph
+
+
+def _converted(module: torch.nn.Module, example_shapes: Shapes) -> ov.Model:
+    """Tracing small inputs is quick, and sizes stay symbolic, so one graph serves every image size.
+
+    `ov.convert_model` would take twice as long, on optimisations that compiling repeats.
+    """
+    examples = tuple(torch.zeros(shape, dtype=torch.uint8) for shape in example_shapes)
+    with warnings.catch_warnings(), torch.no_grad():
+        warnings.simplefilter("ignore")
+        function = torchscript.traced(module, examples)
+        decoder = TorchScriptPythonDecoder(function, example_input=examples, shared_memory=False)
+    frontend = FrontEndManager().load_by_framework("pytorch")
+    graph = frontend.load(decoder)
+    for image, shape in zip(graph.get_inputs(), example_shapes, strict=True):
+        graph.set_element_type(image, ov.Type.u8)
+        graph.set_partial_shape(image, ov.PartialShape([-1] * len(shape)))
+    return frontend.convert(graph)

@@ -1,0 +1,1 @@
+"""Building, decoding, pairing and recording ROS messages, with no need of ROS."""

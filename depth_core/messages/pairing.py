@@ -1,0 +1,57 @@
+"""Pairs left and right images by stamp."""
+
+from collections.abc import Callable, Collection
+
+from .types import Message, stamp_of
+
+Pair = tuple[Message, Message]
+# Finds an image's partner among the other camera's, and gives its stamp. A tolerance of 0 s asks for an equal stamp.
+Matcher = Callable[[Message, Collection[Message], float], int | None]
+
+
+def nearest_stamp(image: Message, candidates: Collection[Message], tolerance: float) -> int | None:
+    """Matches as `message_filters` does."""
+    stamp = stamp_of(image)
+    nearest = min(map(stamp_of, candidates), key=lambda other: abs(other - stamp), default=None)
+    if nearest is not None and abs(nearest - stamp) < max(round(tolerance * 1e9), 1):
+        return nearest
+    return None
+
+
+class Pairer:
+    """Gives pairs in order, and keeps doing so when a bag loops. Side 0 is left, and 1 is right."""
+
+    def __init__(self, matcher: Matcher, queue_size: int, tolerance: float) -> None:
+        self._matcher = matcher
+        self._queue_size = queue_size
+        self._tolerance = tolerance
+        self._waiting: list[dict[int, Message]] = [{}, {}]  # for each side, by stamp
+        self._newest = [0, 0]
+        self.skew: float | None = None  # seconds from the left stamp to the right, in the closest recent candidates
+
+    def add(self, side: int, image: Message) -> Pair | None:
+        stamp = stamp_of(image)
+        own, others = self._waiting[side], self._waiting[1 - side]
+        if stamp < self._newest[side]:  # Stale, later stamps would crowd every new one out of the queue.
+            own.clear()
+        self._newest[side] = stamp
+        own[stamp] = image
+        self._measure_skew()
+        if len(own) > self._queue_size:
+            del own[min(own)]
+
+        partner = self._matcher(image, others.values(), self._tolerance)
+        if partner is None:
+            return None
+        pair = (image, others[partner]) if side == 0 else (others[partner], image)
+        # What is older has been overtaken, and would be published out of order.
+        self._waiting = [
+            {later: waiting for later, waiting in queue.items() if later > stamp_of(member)}
+            for queue, member in zip(self._waiting, pair, strict=True)
+        ]
+        return pair
+
+    def _measure_skew(self) -> None:
+        lefts, rights = self._waiting
+        if gaps := [right - left for left in lefts for right in rights]:
+            self.skew = min(gaps, key=abs) / 1e9

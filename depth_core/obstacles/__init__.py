@@ -1,0 +1,1 @@
+"""What stands in a robot's way."""

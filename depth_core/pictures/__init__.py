@@ -1,0 +1,1 @@
+"""Pictures as arrays and as files, and maps as colours."""

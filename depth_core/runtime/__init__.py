@@ -1,0 +1,1 @@
+"""What a sensor is made of, and the threads that carry its live frames."""

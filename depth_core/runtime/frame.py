@@ -1,0 +1,77 @@
+"""What either sensor makes of one frame, in metres. It knows nothing of ROS."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+import torch
+
+from ..geometry.cameras import Camera
+from ..geometry.planes import Planes
+from ..obstacles.scan import Scan
+from .settings import NodeSettings
+
+
+class NotConfiguredError(Exception):
+    """An output needs a setting that is not given. The text names it."""
+
+
+@dataclass(frozen=True)
+class Frame(ABC):
+    """Each product is computed when it is first asked for."""
+
+    settings: NodeSettings  # as they were when its images arrived
+    device: torch.device  # on which its cloud is made
+
+    @property
+    @abstractmethod
+    def camera(self) -> Camera: ...
+
+    @property
+    @abstractmethod
+    def to_body(self) -> np.ndarray:
+        """Turns the axes of its cloud and planes to x forward and z up."""
+
+    @property
+    @abstractmethod
+    def views(self) -> tuple[np.ndarray, ...]:
+        """Its pictures, as 8-bit RGB."""
+
+    @property
+    @abstractmethod
+    def distance(self) -> np.ndarray:
+        """Metres along the camera's rays, as in REP 117: NaN unknown, +Inf too far, -Inf too near."""
+
+    @property
+    @abstractmethod
+    def confidence(self) -> np.ndarray: ...
+
+    @property
+    @abstractmethod
+    def valid(self) -> np.ndarray: ...
+
+    @property
+    @abstractmethod
+    def planes(self) -> Planes: ...
+
+    @abstractmethod
+    def cloud(self) -> np.ndarray: ...
+
+    @abstractmethod
+    def scan(self) -> Scan:
+        """May raise NotConfiguredError."""
+
+    @abstractmethod
+    def preview(self) -> np.ndarray: ...
+
+    @abstractmethod
+    def fault(self) -> str:
+        """What the pictures show to be wrong with the camera, or nothing."""
+
+    @property
+    def density(self) -> float:
+        return np.count_nonzero(self.valid) / self.valid.size
+
+
+SensorFrame = TypeVar("SensorFrame", bound=Frame)

@@ -1,0 +1,36 @@
+"""The one path from a frame's arrays to its metres, for the node, the bag processor and the file commands."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from ..inference.backends.interface import Backend
+from .frame import SensorFrame
+from .picture_check import CONVINCING_FAULTS, PictureCheck
+from .settings import NodeSettings
+from .status import Status
+
+SensorSettings = TypeVar("SensorSettings", bound=NodeSettings)
+Arrays = TypeVar("Arrays")  # a frame's pictures, with what is known of the camera that took them
+
+
+class Pipeline(ABC, Generic[SensorSettings, Arrays, SensorFrame]):
+    """It holds what earlier frames have taught. One thread makes every call: in a node, the inference thread."""
+
+    backend: Backend
+
+    def __init__(self, settings: SensorSettings, convincing_faults: int = CONVINCING_FAULTS) -> None:
+        """Of `settings`, only those that are fixed at start count here. Each frame brings its own."""
+        self._check = PictureCheck(convincing_faults)
+
+    @abstractmethod
+    def process(
+        self, arrays: Arrays, settings: SensorSettings, on_coarse: Callable[[SensorFrame], None] | None = None
+    ) -> SensorFrame:
+        """An InputError refuses the frame. A sensor that can give a rough answer first gives it to `on_coarse`."""
+
+    def review(self, frame: SensorFrame, latency: float = 0) -> None:
+        """Learn from a frame whose outputs are out, `latency` seconds after it arrived."""
+
+    @abstractmethod
+    def status(self) -> Status: ...

@@ -1,0 +1,1 @@
+"""The stereo networks, and the program that wraps any of them."""

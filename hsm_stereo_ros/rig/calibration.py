@@ -1,0 +1,133 @@
+"""A rectified rig's geometry, checked for the mistakes that would give wrong metres."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from depth_core.errors import InputError
+from depth_core.geometry.cameras import OPTICAL_TO_BODY, Pinhole
+from depth_core.messages.types import Message
+
+SHORTEST_BASELINE, LONGEST_BASELINE = 0.003, 10.0
+
+
+@dataclass(frozen=True)
+class Projection:
+    """One camera's 3×4 matrix P, and the image size that it holds for, if that is known."""
+
+    matrix: np.ndarray
+    size: tuple[int, int] | None
+
+    @classmethod
+    def from_camera_info(cls, info: Message) -> "Projection":
+        matrix = np.array(info.p, float).reshape(3, 4)
+        binning = max(info.binning_x, 1), max(info.binning_y, 1)
+        matrix[:2, 2] -= info.roi.x_offset, info.roi.y_offset
+        matrix[:2] /= np.array(binning)[:, None]
+        return cls(
+            matrix, ((info.roi.width or info.width) // binning[0], (info.roi.height or info.height) // binning[1])
+        )
+
+
+@dataclass(frozen=True)
+class StereoRig:
+    camera: Pinhole  # the left one
+    baseline: float  # metres
+    principal_shift: float  # left cx less right cx: the raw shift xL − xR of a point at infinity
+
+    @classmethod
+    def from_projections(cls, left: Projection, right: Projection, width: int, height: int) -> "StereoRig":
+        for side, projection in (("left", left), ("right", right)):
+            p = projection.matrix
+            if not np.isfinite(p).all() or p[0, 0] <= 0 or p[1, 1] <= 0:
+                raise InputError(
+                    f"the {side} camera is not calibrated (P = {p.ravel().tolist()}): run a stereo calibration"
+                )
+            if projection.size not in (None, (width, height)):
+                size = "×".join(map(str, projection.size or ()))
+                raise InputError(
+                    f"the {side} calibration is for {size}, but the images are {width}×{height}: "
+                    f"calibrate at this size, or set its binning"
+                )
+        (fx, _, cx, left_tx), (_, fy, cy, left_ty) = left.matrix[:2].tolist()
+        (right_fx, _, right_cx, right_tx), (_, right_fy, right_cy, right_ty) = right.matrix[:2].tolist()
+        if not np.allclose([right_fx, right_fy], [fx, fy], rtol=1e-3) or abs(cy - right_cy) > 1:
+            values = (
+                f"fx, fy, cy are {fx:g}, {fy:g}, {cy:g} on the left "
+                f"and {right_fx:g}, {right_fy:g}, {right_cy:g} on the right"
+            )
+            raise InputError(f"the calibration is not of a rectified pair ({values}): run a stereo calibration")
+        baseline, values = (left_tx - right_tx) / fx, f"left p[3] = {left_tx:g}, right p[3] = {right_tx:g}, fx = {fx:g}"
+        if abs(left_ty - right_ty) > abs(left_tx - right_tx):
+            raise InputError(
+                f"the cameras are one above the other (right p[7] = {right_ty:g}): rectify them side by side"
+            )
+        if baseline == 0:
+            raise InputError(f"the baseline is zero ({values}): the right p[3] must be -fx × baseline")
+        if baseline < 0:
+            raise InputError(f"the baseline is negative ({values}): the cameras are probably swapped")
+        if not SHORTEST_BASELINE <= baseline <= LONGEST_BASELINE:
+            mistake = (
+                "millimetres given as metres"
+                if baseline > 1
+                else "metres given as millimetres, or p[3] not multiplied by fx"
+            )
+            raise InputError(
+                f"a baseline of {baseline:g} m is not plausible ({values}): check the unit, probably {mistake}"
+            )
+        if abs(cx - right_cx) >= width:
+            raise InputError(
+                f"the principal points (cx {cx:g} and {right_cx:g}) are over an image apart: run a stereo calibration"
+            )
+        return cls(Pinhole(width, height, fx, fy, cx, cy), baseline, cx - right_cx)
+
+    @classmethod
+    def from_camera_infos(cls, infos: Sequence[Message], picture: np.ndarray) -> "StereoRig":
+        left, right = map(Projection.from_camera_info, infos)
+        return cls.from_projections(left, right, picture.shape[1], picture.shape[0])
+
+    @classmethod
+    def uncalibrated(cls, width: int, height: int, least_shift: int) -> "StereoRig":
+        """It gives disparity, and NaN for every depth."""
+        return cls(Pinhole(width, height, math.nan, math.nan, width / 2, height / 2), math.nan, least_shift)
+
+    @property
+    def right_camera(self) -> Pinhole:
+        return replace(self.camera, cx=self.camera.cx - self.principal_shift)
+
+    def depth_at(self, disparity: np.ndarray) -> np.ndarray:
+        """A disparity is the raw shift xL − xR less `principal_shift`."""
+        return self._disparity_at_one_metre / disparity
+
+    def disparity_at(self, depth: np.ndarray) -> np.ndarray:
+        return self._disparity_at_one_metre / depth
+
+    def shift_at(self, depth: np.ndarray) -> np.ndarray:
+        """The raw shift xL − xR."""
+        return self.disparity_at(depth) + self.principal_shift
+
+    def depth_error(self, depth: np.ndarray, pixels: float) -> np.ndarray:
+        """The share by which a depth is wrong if its disparity is wrong by so many pixels."""
+        return pixels * depth / self._disparity_at_one_metre
+
+    def least_shift(self, min_disparity: int) -> int:
+        """Where the search must start to reach infinity. A minimum that the user raised stands."""
+        return min_disparity if min_disparity > 0 else min(min_disparity, math.floor(self.principal_shift))
+
+    @property
+    def _disparity_at_one_metre(self) -> float:
+        return self.camera.fx * self.baseline
+
+
+@dataclass(frozen=True)
+class Mounting:
+    height: float = 0  # metres above the floor; 0 if unknown
+    pitch: float = 0  # radians, looking down
+
+    @property
+    def to_level(self) -> np.ndarray:
+        """Takes the optical axes to x ahead and z up."""
+        return cv2.Rodrigues(np.array([0.0, self.pitch, 0]))[0] @ OPTICAL_TO_BODY

@@ -1,0 +1,1 @@
+"""Which way is up, and turning a panorama to match."""

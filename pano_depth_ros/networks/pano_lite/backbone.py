@@ -1,0 +1,94 @@
+"""The first ten blocks of DINOv2-small, frozen, with 5-bit weights so that they ship with the package."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from depth_core.inference.layers import wrapped
+
+WIDTH = 384
+HEADS = 6
+PATCH = 14
+ROWS, COLUMNS = 16, 32
+OVERLAP = 2  # Patches that are seen twice, on each side of the seam.
+TAPS = (3, 6, 9)
+BITS = 5
+
+
+class PackedLinear(nn.Module):
+    """A frozen linear layer, stored as bit planes with a step and a minimum for each row."""
+
+    planes: Tensor
+    step: Tensor
+    minimum: Tensor
+    bias: Tensor
+    weight: Tensor
+
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__()
+        self.register_buffer("planes", torch.zeros(BITS, outputs, inputs // 8, dtype=torch.uint8))
+        for name in ("step", "minimum", "bias"):
+            self.register_buffer(name, torch.zeros(outputs))
+        self.register_buffer("weight", torch.empty(outputs, inputs), persistent=False)
+        self.register_load_state_dict_post_hook(lambda layer, _: layer.unpack())
+
+    def pack(self, codes: Tensor, step: Tensor, minimum: Tensor) -> None:
+        self.planes = torch.from_numpy(np.packbits([codes.numpy() >> bit & 1 for bit in range(BITS)], axis=-1))
+        self.step, self.minimum = step, minimum
+        self.unpack()
+
+    def unpack(self) -> None:
+        codes = sum(
+            np.unpackbits(plane, axis=-1) * np.uint8(1 << bit) for bit, plane in enumerate(self.planes.cpu().numpy())
+        )
+        self.weight = torch.as_tensor(codes).to(self.step).mul_(self.step[:, None]).add_(self.minimum[:, None])
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        return F.linear(tokens, self.weight, self.bias)
+
+
+def attend(queries_keys_values: Tensor, heads: int) -> Tensor:
+    queries, keys, values = queries_keys_values.unflatten(2, (3, heads, -1)).permute(2, 0, 3, 1, 4).unbind()
+    return F.scaled_dot_product_attention(queries, keys, values).transpose(1, 2).flatten(2)
+
+
+class Block(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.norm1, self.norm2 = nn.LayerNorm(WIDTH, 1e-6), nn.LayerNorm(WIDTH, 1e-6)
+        self.qkv, self.project = PackedLinear(WIDTH, 3 * WIDTH), PackedLinear(WIDTH, WIDTH)
+        self.expand, self.shrink = PackedLinear(WIDTH, 4 * WIDTH), PackedLinear(4 * WIDTH, WIDTH)
+        self.gain1, self.gain2 = nn.Parameter(torch.ones(WIDTH)), nn.Parameter(torch.ones(WIDTH))
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        tokens = tokens + self.gain1 * self.project(attend(self.qkv(self.norm1(tokens)), HEADS))
+        return tokens + self.gain2 * self.shrink(F.gelu(self.expand(self.norm2(tokens))))
+
+
+class Backbone(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.embed = nn.Conv2d(3, WIDTH, PATCH, PATCH)
+        self.class_token = nn.Parameter(torch.zeros(1, 1, WIDTH))
+        self.positions = nn.Parameter(torch.zeros(1, ROWS * (COLUMNS + 2 * OVERLAP), WIDTH))
+        self.blocks = nn.ModuleList(Block() for _ in range(TAPS[-1] + 1))
+        self.requires_grad_(False)
+
+    def tokens(self, image: Tensor) -> Tensor:
+        """From B×3×H×2H, normalised as for ImageNet."""
+        small = F.interpolate(image, (ROWS * PATCH, COLUMNS * PATCH), mode="bilinear")
+        patches = self.embed(wrapped(small, OVERLAP * PATCH)).flatten(2).transpose(1, 2)
+        return torch.cat([self.class_token.expand(patches.shape[0], -1, -1), patches + self.positions], 1)
+
+    def forward(self, image: Tensor) -> Tensor:
+        """B×C×ROWS×COLUMNS features, cross-faded at the seam."""
+        tokens, taps = self.tokens(image), []
+        for index, block in enumerate(self.blocks):
+            tokens = block(tokens)
+            if index in TAPS:
+                taps.append(F.layer_norm(tokens[:, 1:], (WIDTH,)))
+        maps = torch.cat(taps, 2).unflatten(1, (ROWS, -1)).permute(0, 3, 1, 2)
+        fade = (torch.arange(2 * OVERLAP, device=maps.device) + 0.5) / (2 * OVERLAP)
+        seam = fade * maps[..., : 2 * OVERLAP] + (1 - fade) * maps[..., -2 * OVERLAP :]
+        return torch.cat([seam[..., OVERLAP:], maps[..., 2 * OVERLAP : -2 * OVERLAP], seam[..., :OVERLAP]], 3)

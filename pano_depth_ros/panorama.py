@@ -1,0 +1,26 @@
+"""A frame's picture, and which way is up in it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from depth_core.errors import InputError
+from depth_core.pictures.arrays import as_rgb
+
+ASPECT_TOLERANCE = 0.01  # of the width
+
+
+@dataclass(frozen=True)
+class Panorama:
+    rgb: np.ndarray  # 8-bit, 2:1
+    up: np.ndarray  # the zenith, in the picture's axes
+
+    @classmethod
+    def checked(cls, picture: np.ndarray, up: np.ndarray) -> "Panorama":
+        (rgb,) = as_rgb(picture)
+        height, width = rgb.shape[:2]
+        if abs(width - 2 * height) > max(ASPECT_TOLERANCE * width, 1):
+            raise InputError(
+                f"the panorama is {width}×{height}, not 2:1: give a full, stitched equirectangular picture"
+            )
+        return cls(rgb, up)
