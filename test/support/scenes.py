@@ -14,7 +14,7 @@ from depth_core.messages.decoding import decode
 from depth_core.pictures.files import write_pfm, write_picture
 from depth_tools.bag.recording import Recording, message_of
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 CAMERA = Pinhole(480, 272, 500.0, 500.0, 239.5, 135.5)
 BASELINE = 0.1
 DEMO_HEIGHT = 1.4

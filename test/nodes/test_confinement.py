@@ -15,7 +15,7 @@ from harness import Process
 from depth_core.errors import InputError
 from depth_tools.loopback import confine_to_loopback
 
-CONFIG = Path(__file__).parents[1] / "config"
+CONFIG = Path(__file__).parents[2] / "config"
 PROFILE = CONFIG / "fastdds_large_images.xml"
 PROBE = Path(__file__).with_name("confinement_probe.py")
 ROBOT, OUTSIDE = "192.0.2.1", "192.0.2.2"
