@@ -33,7 +33,7 @@ stand-ins: .venv/test.installed
 	python test/install/stand_ins.py --upstream "$(UPSTREAM)" $(STAND_INS)
 
 docs: .venv/test.installed
-	python -m depth_tools.reference
+	python -m depth_tools.reports.reference
 
 .venv/%.installed: requirements/*.txt pyproject.toml setup.py scripts/fit_ros_wheels.py
 	test -x .venv/bin/pip || $(PYTHON) -m venv .venv

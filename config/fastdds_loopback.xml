@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!--
   As fastdds_large_images.xml, but nothing leaves this machine. The demo and the tests use it.
-  Some environment variables would open it again: depth_tools/loopback.py clears them.
+  Some environment variables would open it again: depth_tools/live/loopback.py clears them.
 -->
 <profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <transport_descriptors>

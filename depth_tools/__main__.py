@@ -14,7 +14,7 @@ from hsm_stereo_ros.levels import LEVELS
 from hsm_stereo_ros.settings import DriftSettings, StereoNodeSettings, StereoSettings
 from pano_depth_ros.settings import PanoNodeSettings, PanoSettings
 
-from .options import add_settings
+from .arguments.settings import add_settings
 
 NEEDS_NOTHING = "pip install this package into it"
 NEEDS_ROS = "source ROS 2, or run `make build` in a checkout"
@@ -89,7 +89,7 @@ def _add_running(commands: Commands) -> None:
 
 
 def _add_checks(commands: Commands) -> None:
-    bench = commands.add("bench", "bench.command.bench", NEEDS_ROS, "Time the product beside its peers.", writes=False)
+    bench = commands.add("bench", "bench.bench", NEEDS_ROS, "Time the product beside its peers.", writes=False)
     bench.add_argument(
         "sizes",
         nargs="*",
@@ -111,7 +111,7 @@ def _add_checks(commands: Commands) -> None:
 
     check = commands.add(
         "check",
-        "checking.check",
+        "check.check",
         NEEDS_NOTHING,
         "Compare a device's results with the CPU's, and time it.",
         writes=False,
@@ -122,21 +122,21 @@ def _add_checks(commands: Commands) -> None:
 
     soak = commands.add(
         "soak",
-        "soak.command.soak",
+        "soak.soak",
         NEEDS_ROS,
         "Overload both nodes with faulty input, and see that they hold.",
         writes=False,
     )
     soak.add_argument("--minutes", type=float, default=15)
 
-    export = commands.add("export", "exporting.export", NEEDS_EXPORT, "Write a model as ONNX, for one image size.")
+    export = commands.add("export", "export.export", NEEDS_EXPORT, "Write a model as ONNX, for one image size.")
     export.add_argument("size", metavar="WxH[:RANGE]|pano", help="A stereo pair and its range, or `pano`.")
     add_settings(export, StereoSettings, without=["max_disparity", "device", "backend", "threads", "min_confidence"])
 
 
 def _add_bags(commands: Commands) -> None:
     bag = commands.add(
-        "bag", "bag.command.bag", NEEDS_NOTHING, "Run every frame of a bag, into a result bag, metrics and a report."
+        "bag", "bag.bag", NEEDS_NOTHING, "Run every frame of a bag, into a result bag, metrics and a report."
     )
     bag.add_argument(
         "bags", type=Path, nargs="+", metavar="BAG", help="A ROS 2 bag's folder, or .mcap, .db3 or .bag files."
@@ -168,7 +168,7 @@ def _add_bags(commands: Commands) -> None:
 
     convert = commands.add(
         "convert",
-        "converting.convert",
+        "convert.convert",
         NEEDS_NOTHING,
         "Make a bag from a KITTI sequence, from left/ and right/ folders, or from panoramas.",
     )
@@ -184,7 +184,7 @@ def _add_bags(commands: Commands) -> None:
 
 
 def _add_offline(commands: Commands) -> None:
-    render = commands.add("render", "rendering.render", NEEDS_EXTRA, "Render training scenes, or the demo bag.")
+    render = commands.add("render", "render.render", NEEDS_EXTRA, "Render training scenes, or the demo bag.")
     render.add_argument("what", choices=["stereo", "pano", "demo"])
     render.add_argument("--scenes", type=int, default=100, help="Each gives up to four samples.")
     render.add_argument("--style", choices=["plain", "busy", "fitted"], default="plain", help="What the rooms hold.")
@@ -192,7 +192,7 @@ def _add_offline(commands: Commands) -> None:
 
     annotate = commands.add(
         "annotate",
-        "annotating.annotate",
+        "annotate.annotate",
         NEEDS_EXTRA,
         "Normals, planes and camera heights from a set of depth panoramas.",
     )
@@ -202,7 +202,7 @@ def _add_offline(commands: Commands) -> None:
     annotate.add_argument("--workers", type=int, help="Processes. Default: one for each core.")
 
     train = commands.add(
-        "train", "training.train", NEEDS_EXTRA, "Train a network, or resume the run in the output folder."
+        "train", "train.train", NEEDS_EXTRA, "Train a network, or resume the run in the output folder."
     )
     train.add_argument("recipe", help="A shipped recipe's name, or a YAML file.")
     train.add_argument(
@@ -229,7 +229,7 @@ def _add_offline(commands: Commands) -> None:
         )
 
     evaluate = commands.add(
-        "eval", "evaluating.evaluate", NEEDS_EXTRA, "Score a checkpoint on data sets, beside the papers' figures."
+        "eval", "evaluate.evaluate", NEEDS_EXTRA, "Score a checkpoint on data sets, beside the papers' figures."
     )
     evaluate.add_argument("sets", nargs="+", metavar="KIND PATH", help="Such as: kitti2015 data/kitti2015.")
     evaluate.add_argument("--split", default="all", help=SPLIT_HELP)
@@ -251,7 +251,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     module, function = options.function.rsplit(".", 1)
     try:
         with lasting_objects():
-            command = getattr(import_module(f"depth_tools.{module}"), function)
+            command = getattr(import_module(f"depth_tools.commands.{module}"), function)
         command(options)
     except ModuleNotFoundError as error:
         sys.exit(f"error: {sys.executable} cannot import {error.name}: {options.needs}")

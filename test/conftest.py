@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from depth_tools.loopback import confine_to_loopback
+from depth_tools.live.loopback import confine_to_loopback
 
 ROOT = Path(__file__).parents[1]
 

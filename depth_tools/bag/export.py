@@ -7,7 +7,7 @@ import numpy as np
 from depth_core.files.output_folder import OutputFolder
 from depth_core.pictures.files import encoded, write_pfm
 
-from .answers import Answer
+from .estimation import Answer
 
 
 def export_sample(

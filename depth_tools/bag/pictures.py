@@ -6,8 +6,8 @@ import numpy as np
 from depth_core.pictures.arrays import size_within
 from depth_core.pictures.colours import colour_scale, distance_colours
 
-from ..drawing import cloud_and_planes
-from .answers import Answer
+from ..reports.scene_views import cloud_and_planes
+from .estimation import Answer
 
 WIDTH = 768
 LARGEST_ERROR = 0.25

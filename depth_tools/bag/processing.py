@@ -15,14 +15,14 @@ from depth_core.files.output_folder import OutputFolder
 from depth_core.messages.types import stamp_of
 
 from ..sensors import SENSORS
-from .answers import Answer, Answerer
+from .estimation import Answer, Answerer
 from .export import export_sample
 from .frames import BagFrame, FrameReader
 from .pictures import SCENE_TOPICS
 from .recorder import DiskFullError, Recorder
 from .salvage import Record
+from .scorecard import Verdict
 from .truth import truth_map
-from .verdict import Verdict
 
 ACTIVITIES = ("reading", "estimating", "building", "judging", "writing")
 SHOWN_FRAMES = 3

@@ -5,10 +5,10 @@ from typing import Any
 
 from depth_core.metrics import Braking
 
-from .. import plots
-from ..pages import rendered_page
+from ..reports import plots
+from ..reports.pages import rendered_page
 from .processing import ACTIVITIES, Run
-from .verdict import GOOD_COVERAGE, GOOD_MRE, Verdict
+from .scorecard import GOOD_COVERAGE, GOOD_MRE, Verdict
 
 TITLES = {"stereo": "Stereo", "pano": "Panorama"}
 SERIES = {

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from ..workloads import Workload
+from .workloads import Workload
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,10 @@ from tempfile import TemporaryDirectory
 from depth_core.messages.bag_types import BagTypes
 from depth_core.messages.building import Builder
 
-from ..live import LiveNode, loopback_node
+from ..live.node_process import LiveNode, loopback_node
 from ..sensors import SENSORS
-from ..workloads import Workload
 from .cases import Case, Timing, peak_memory
+from .workloads import Workload
 
 REST = 0.1  # seconds between frames, for what the node does after publishing
 BYTES_A_SECOND = 1e8  # at most, while waiting for the first cloud

@@ -14,8 +14,8 @@ from depth_core.messages.bag_writer import BagWriter
 from depth_core.messages.building import Builder
 from depth_core.pictures.files import write_picture
 
-from ..workloads import BASELINE
 from .cases import Case, Timing
+from .workloads import BASELINE
 
 COMMAND_RUNS = 3  # at most, since each takes seconds to start
 FRAME_PERIOD = 100_000_000

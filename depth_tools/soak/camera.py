@@ -13,9 +13,9 @@ from depth_core.messages.bag_types import BagTypes
 from depth_core.messages.building import Builder
 from depth_core.messages.types import Message, stamp_of
 
-from ..live import LiveNode
+from ..bench.workloads import BASELINE, Workload
+from ..live.node_process import LiveNode
 from ..sensors import SENSORS
-from ..workloads import BASELINE, Workload
 
 START, PERIOD = 1_700_000_000_000_000_000, 50_000_000
 LOOP = 97  # frames, after which the stamps start again

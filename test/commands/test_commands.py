@@ -13,7 +13,7 @@ from scenes import DEMO_HEIGHT, ROOT, WALL, demo_panorama, read_topics, wall_at
 from depth_core.metrics import distance_errors
 from depth_core.pictures.files import write_picture
 from depth_tools.__main__ import main
-from depth_tools.reference import GENERATED
+from depth_tools.reports.reference import GENERATED
 
 CALIBRATION = "cam0=[500 0 239.5; 0 500 135.5; 0 0 1]\ncam1=[500 0 249.5; 0 500 135.5; 0 0 1]\nbaseline=100\nndisp=64\n"
 STEREO = ["stereo", "left.png", "right.png", "-o", "out"]

@@ -90,7 +90,7 @@ import sys, numpy as np, torch
 sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinfo", "os.fork") and sys.exit(event))
 if sys.argv[1] == "cached":
     torch.jit._trace.trace = None
-import depth_tools.stills
+import depth_tools.commands.stills
 from hsm_stereo_ros import StereoEstimator
 assert StereoEstimator(device="cpu")(*np.zeros((2, 64, int(sys.argv[2])), np.uint8)).disparity.ndim == 2
 assert not any(map(sys.modules.get, ["rclpy", "psdepth_training", "numba", "openvino_telemetry"]))

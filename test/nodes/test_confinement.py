@@ -13,7 +13,7 @@ import pytest
 from harness import Process
 
 from depth_core.errors import InputError
-from depth_tools.loopback import confine_to_loopback
+from depth_tools.live.loopback import confine_to_loopback
 
 CONFIG = Path(__file__).parents[2] / "config"
 PROFILE = CONFIG / "fastdds_large_images.xml"
@@ -178,7 +178,7 @@ def test_a_profile_in_the_working_folder_stands(check_camera, tmp_path):
 
 
 STARTS = {
-    "tools": "from depth_tools.live import loopback_node\nwith loopback_node('tool'): wait()",
+    "tools": "from depth_tools.live.node_process import loopback_node\nwith loopback_node('tool'): wait()",
     "tests": "import conftest, rclpy\nrclpy.init()\nnode = rclpy.create_node('test')\nwait()",
 }
 WAIT = """

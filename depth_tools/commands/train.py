@@ -3,8 +3,8 @@
 from argparse import Namespace
 
 from depth_core.errors import InputError
-from psdepth_training.recipe import read_recipe
-from psdepth_training.runs import run_recipe
+from psdepth_training.loop.runs import run_recipe
+from psdepth_training.recipes.recipe import read_recipe
 
 
 def train(options: Namespace) -> None:

@@ -11,9 +11,9 @@ import psutil
 
 from depth_core.errors import InputError
 
-from ..live import PATIENCE, LiveNode, loopback_node
-from ..workloads import CAMERA_HEIGHT, Workload
-from .camera import PERIOD, FaultyCamera
+from ..bench.workloads import CAMERA_HEIGHT, Workload
+from ..live.node_process import PATIENCE, LiveNode, loopback_node
+from ..soak.camera import PERIOD, FaultyCamera
 
 SIZES = {
     "stereo": [Workload(640, 480, 64), Workload(1241, 376, 64), Workload(417, 305, 64)],

@@ -19,7 +19,7 @@ from depth_core.pictures.files import read_picture
 from hsm_stereo_ros.rig.calibration import StereoRig
 from hsm_stereo_ros.rig.calibration_files import CalibrationFile, read_calibration
 
-from .bag.recording import natural_order
+from ..bag.recording import natural_order
 
 # The two views' folders, and whether KITTI's calibration calls them its colour pair.
 PAIR_FOLDERS = [

@@ -20,8 +20,8 @@ from depth_core.messages.types import Message
 from depth_core.ros import EXECUTABLES, PACKAGE
 from depth_core.ros.message_types import message_class
 
+from ..sensors import SENSORS
 from .loopback import confine_to_loopback
-from .sensors import SENSORS
 
 PATIENCE = 180  # seconds; a first start compiles the models
 DISCOVERY_TIME = 1.0  # The node discovers this process a moment after it discovers the node.

@@ -12,7 +12,7 @@ import numpy as np
 from depth_core.messages.types import stamp_of
 from depth_core.metrics import STOPPING_RANGES, Braking, disparity_errors, distance_errors
 
-from .answers import Answer
+from .estimation import Answer
 from .frames import BagFrame
 from .pictures import frame_pictures, scene_pictures
 

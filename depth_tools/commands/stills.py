@@ -24,7 +24,7 @@ from pano_depth_ros.panorama import Panorama
 from pano_depth_ros.pipeline import PanoPipeline
 from pano_depth_ros.settings import PanoNodeSettings
 
-from .options import given_settings
+from ..arguments.settings import given_settings
 
 PAIR_FILES = ("disparity.pfm", "preview.png")
 METRIC_FILES = ("depth.pfm", "cloud.ply")

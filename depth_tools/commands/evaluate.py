@@ -20,9 +20,9 @@ from psdepth_training.evaluation import pano, stereo, submission
 from psdepth_training.evaluation.published import PUBLISHED
 from psdepth_training.evaluation.scoring import Figures, Scores, ranks, score_items
 
-from . import plots
-from .options import given_settings
-from .pages import rendered_page
+from ..arguments.settings import given_settings
+from ..reports import plots
+from ..reports.pages import rendered_page
 
 Table = list[list[str]]
 

@@ -13,14 +13,14 @@ from hsm_stereo_ros.settings import StereoNodeSettings
 from pano_depth_ros.inputs import STEREO_PLANES_TOPIC
 from pano_depth_ros.settings import PanoNodeSettings
 
-from ..options import given_settings
+from ..arguments.settings import given_settings
+from ..bag.discovery import find_cameras
+from ..bag.estimation import OfflineAnswerer
+from ..bag.frames import FrameReader, Span
+from ..bag.processing import Run
+from ..bag.recording import Recording
+from ..bag.report import write_report
 from ..sensors import SENSORS
-from .answers import OfflineAnswerer
-from .discovery import find_cameras
-from .frames import FrameReader, Span
-from .processing import Run
-from .recording import Recording
-from .report import write_report
 
 SETTINGS: dict[str, type[NodeSettings]] = {"stereo": StereoNodeSettings, "pano": PanoNodeSettings}
 TOPIC_OPTIONS = ("left", "right", "left_info", "right_info", "panorama", "imu", "stereo_truth", "pano_truth")

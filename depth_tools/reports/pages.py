@@ -16,7 +16,7 @@ def data_url(picture: np.ndarray | bytes) -> str:
 
 def rendered_page(template: str, **content: object) -> str:
     environment = Environment(
-        loader=PackageLoader("depth_tools"), autoescape=True, trim_blocks=True, lstrip_blocks=True
+        loader=PackageLoader("depth_tools.reports"), autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters["data_url"] = data_url
     return environment.get_template(template).render(content)

@@ -8,9 +8,9 @@ from depth_core.ros import EXECUTABLES
 from depth_core.runtime.frame import Frame
 from depth_core.runtime.outputs import Topic
 from depth_core.settings import Setting
-from psdepth_training.recipe import Phase, Recipe, Source
+from psdepth_training.recipes.recipe import Phase, Recipe, Source
 
-from .sensors import SENSORS
+from ..sensors import SENSORS
 
 INTRODUCTION = """# Reference
 

@@ -17,9 +17,9 @@ from hsm_stereo_ros.rig.calibration import StereoRig
 from hsm_stereo_ros.rig.pair import StereoPair
 from pano_depth_ros.panorama import Panorama
 
-from .bench.cases import Timing, hardware
-from .sensors import SENSORS
-from .workloads import BASELINE, Workload
+from ..bench.cases import Timing, hardware
+from ..bench.workloads import BASELINE, Workload
+from ..sensors import SENSORS
 
 LARGEST_DIFFERENCE = 0.01  # of a point's distance
 SMALLEST_SHARE = 0.97  # of the pixels, which must agree: their points, or that they are unknown

@@ -19,7 +19,7 @@ from rosgraph_msgs.msg import Clock
 from depth_core.errors import InputError
 from depth_core.ros.message_types import message_class
 
-from .bag.recording import Recording
+from ..bag.recording import Recording
 
 CLOCK_PERIOD = 0.01
 DISCOVERY_TIME = 1.0

@@ -15,10 +15,10 @@ from depth_core.runtime.memory import keep_freed_memory
 from hsm_stereo_ros.networks.hsm import Hsm
 from pano_depth_ros.networks.pano_resnet50 import PanoResNet50
 
-from ..workloads import Workload
-from .calls import time_calls
-from .cases import Case, Timing, hardware
-from .programs import time_bag, time_command
+from ..bench.calls import time_calls
+from ..bench.cases import Case, Timing, hardware
+from ..bench.programs import time_bag, time_command
+from ..bench.workloads import Workload
 
 
 def bench(options: Namespace) -> None:
@@ -49,7 +49,7 @@ def bench(options: Namespace) -> None:
 
 
 def _print_sharing(cases: list[Case], repeats: int) -> None:
-    from .nodes import shared_throughput  # It needs ROS.
+    from ..bench.nodes import shared_throughput  # It needs ROS.
 
     print("\nBoth nodes at once, as a share of the rate that each has alone")
     for case, share in zip(cases, shared_throughput(cases, repeats), strict=True):
@@ -57,13 +57,13 @@ def _print_sharing(cases: list[Case], repeats: int) -> None:
 
 
 def _time_node(case: Case, repeats: int) -> Timing:
-    from .nodes import time_node  # It needs ROS.
+    from ..bench.nodes import time_node  # It needs ROS.
 
     return time_node(case, repeats)
 
 
 def _time_resize(case: Case, repeats: int) -> Timing:
-    from .nodes import time_resize  # It needs ROS.
+    from ..bench.nodes import time_resize  # It needs ROS.
 
     return time_resize(case)
 

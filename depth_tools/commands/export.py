@@ -19,8 +19,8 @@ from hsm_stereo_ros.settings import StereoSettings
 from pano_depth_ros.estimator import PanoEstimator
 from pano_depth_ros.networks.program import PanoVariant
 
-from .options import given_settings
-from .workloads import Workload
+from ..arguments.settings import given_settings
+from ..bench.workloads import Workload
 
 OPSET = 18
 NAMES = {

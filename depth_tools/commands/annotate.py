@@ -14,11 +14,11 @@ from tqdm import tqdm
 from depth_core.errors import InputError
 from depth_core.files.output_folder import OutputFolder
 from pano_depth_ros.networks.conventions import NormalClass, normal_classes
-from psdepth_training.annotation import cached_annotation
 from psdepth_training.datasets import find_items, sensor_of
+from psdepth_training.datasets.annotation import cached_annotation
 from psdepth_training.datasets.items import PanoItem
 
-from . import plots
+from ..reports import plots
 
 ANGLES = np.arange(181)
 

@@ -17,15 +17,15 @@ from depth_core.ros import EXECUTABLES
 from hsm_stereo_ros.rig.calibration import StereoRig
 from hsm_stereo_ros.settings import StereoNodeSettings
 
-from .bag.answers import Answer
-from .bag.command import OUTPUTS
-from .bag.discovery import CameraTopics, find_cameras
-from .bag.frames import BagFrame, FrameReader, Span
-from .bag.processing import Run
-from .bag.recording import Recording
-from .bag.report import write_report
-from .live import PATIENCE, LiveNode, installed, loopback_node
-from .sensors import SENSORS
+from ..bag.discovery import CameraTopics, find_cameras
+from ..bag.estimation import Answer
+from ..bag.frames import BagFrame, FrameReader, Span
+from ..bag.processing import Run
+from ..bag.recording import Recording
+from ..bag.report import write_report
+from ..live.node_process import PATIENCE, LiveNode, installed, loopback_node
+from ..sensors import SENSORS
+from .bag import OUTPUTS
 
 REMARK = (
     "The scene is rendered. The networks never saw this room, "

@@ -1,0 +1,1 @@
+"""The command line. It imports no PyTorch, so that `--help` is prompt."""

@@ -1,0 +1,1 @@
+"""Starts the real nodes on loopback, and talks to them."""
