@@ -101,7 +101,8 @@ class Trial:
             f"{executables}/hsm_stereo_node --ros-args -r __ns:=/stereo",
             f"{executables}/pano_depth_node --ros-args -r __ns:=/pano -p camera_height:={README_HEIGHT}",
         ]
-        self.record.step(launch or "both nodes", self._play_through, [launch] if launch else starts)
+        title = "both nodes, by ros2 launch" if launch else "both nodes"
+        self.record.step(title, self._play_through, [launch] if launch else starts)
 
     def _check_coverage(self) -> None:
         offered = set(re.findall(r"^    (\w+) ", self.shell.run("psdepth --help"), re.MULTILINE))
