@@ -11,7 +11,7 @@ from depth_core.inference.programs import Shapes
 
 from ..levels import Level
 from .interface import SomeStereoNetwork
-from .layers import enlarged
+from .resizing import enlarged
 
 
 @dataclass(frozen=True)

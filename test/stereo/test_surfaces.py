@@ -26,13 +26,13 @@ def test_a_slanted_surface_is_continued_through_a_hole_and_past_the_left_edge(se
     truth, across, down = slanted(np.random.default_rng(seed))
     confidence = torch.ones_like(truth)
     confidence[..., :12] = confidence[..., 10:25, 60:110] = 0
-    planes, *slopes, _, _ = fitted_planes(torch.where(confidence > 0, truth, 3), confidence, open_terms())
-    assert (planes - truth).abs().max() < 0.15
-    assert [slope.median().item() for slope in slopes] == approx([across, down], abs=0.005)
+    planes = fitted_planes(torch.where(confidence > 0, truth, 3), confidence, open_terms())
+    assert (planes.disparity - truth).abs().max() < 0.15
+    assert [planes.slope_x.median().item(), planes.slope_y.median().item()] == approx([across, down], abs=0.005)
 
 
 def test_a_surface_is_not_bent_by_one_that_looks_different():
     truth = slanted(np.random.default_rng(0))[0]
     terms, box = open_terms(), np.s_[..., 10:30, 80:120]
     truth[box], terms[:, :, -1][box] = 90, 4
-    assert (fitted_planes(truth, torch.ones_like(truth), terms)[0] - truth).abs().max() < 0.1
+    assert (fitted_planes(truth, torch.ones_like(truth), terms).disparity - truth).abs().max() < 0.1

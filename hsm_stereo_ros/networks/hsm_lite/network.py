@@ -15,21 +15,25 @@ from depth_core.inference.layers import spread
 from hsm_stereo_ros.levels import LEVELS, Level
 
 from ..interface import StereoNetwork
-from ..layers import conv, doubled, enlarged
+from ..resizing import enlarged, rounded_up, shortfall
+from .layers import conv, doubled
 from .refiner import Descriptors, Refiner
-from .search import CONTEXT, SEARCH_STRIDE, Search
-from .stages import Estimate, Pair
+from .search import CONTEXT_CHANNELS, SEARCH_STRIDE, Search
+from .stages import Estimate, Guess, Pair
 from .surfaces import PLANES, Surfaces
 
 SIZE_STEP = 32  # Image sides and the range are multiples of this, times 2 ** halvings.
-WIDEST_SEARCH = 384
+# The pair is halved until it is within these three.
+WIDEST_SEARCH = 384  # pixels of disparity
 LARGEST_SEARCH = 1_800_000  # pixels
 LONGEST_SEARCH = 2048  # pixels on a side
+COARSE_STRIDE = SEARCH_STRIDE // 2  # pixels to one of the coarse level's; each finer level halves it
 EDGE_STEP = 2.0  # A 3×3 patch whose disparities differ by more spans an edge: its middle may lie between surfaces.
+MID_GREY = 128
 
 
 class Pyramid(nn.Module):
-    """Features at 1/4 and 1/8, from those at 1/2, with context from as far as 1/32."""
+    """Features at 1/4, 1/8 and 1/16, from those at 1/2, with context from as far as 1/32."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -52,8 +56,8 @@ class Pyramid(nn.Module):
 
 @dataclass(frozen=True)
 class LitePlan:
-    search: int
-    halvings: int
+    search: int  # pixels of disparity
+    halvings: int  # of the pair, before the search
     level: Level
 
 
@@ -66,11 +70,16 @@ class HsmLite(StereoNetwork[LitePlan]):
         self.stem = nn.Sequential(conv(3, 16, 4, 2), conv(16, 16))
         self.pyramid = Pyramid()
         self.search = Search()
-        self.describe_quarter, self.describe_half = Descriptors(24, 16), Descriptors(16, 8)
-        self.from_search, self.from_quarter = nn.Conv2d(CONTEXT, 32, 1), nn.Conv2d(24, 32, 1)
-        self.refine_quarter = Refiner(32, (1, 3, 1), radius=2, reach=3, rival=True)
-        self.refine_again = Refiner(32, (1, 2, 5, 11, 1), radius=1, reach=5, rival=True, proposals=PLANES * surfaces)
-        self.refine_half = Refiner(16, (1, 2, 1), radius=1, reach=2, rival=False)
+        self.describe_quarter = Descriptors(24, 16)
+        self.describe_half = Descriptors(16, 8)
+        # Each `from_` layer turns features into a refiner's context.
+        self.from_search = nn.Conv2d(CONTEXT_CHANNELS, 32, 1)
+        self.from_quarter = nn.Conv2d(24, 32, 1)
+        self.refine_quarter = Refiner(32, dilations=(1, 3, 1), radius=2, reach=3, rival=True)
+        self.refine_again = Refiner(  # the second pass at 1/4
+            32, dilations=(1, 2, 5, 11, 1), radius=1, reach=5, rival=True, proposals=PLANES if surfaces else 0
+        )
+        self.refine_half = Refiner(16, dilations=(1, 2, 1), radius=1, reach=2, rival=False)
         self.from_half = nn.Conv2d(16, 16, 1)
         self.surfaces = Surfaces(32) if surfaces else None
 
@@ -79,63 +88,79 @@ class HsmLite(StereoNetwork[LitePlan]):
 
         The views are B×3×H×W, from 0 to 255, and `search` is in their pixels.
         """
-        pairs = [Pair(left / 64 - 2, right / 64 - 2)]
+        pairs = [Pair(_normalised(left), _normalised(right))]  # largest first
         for _ in range(halvings):
             pairs.append(Pair(*(F.avg_pool2d(view, 2) for view in pairs[-1])))
-        (half,) = self._both(lambda view: [self.stem(view)], pairs.pop())
-        quarter, eighth, sixteenth = self._both(self.pyramid, half)
-        found, rival = self.search(eighth, sixteenth.left, search // (SEARCH_STRIDE << halvings))
-        estimates = [found]
-        if octaves > 0:
-            descriptors, rival = self.describe_quarter(quarter), Pair(*enlarged(rival, 2, "nearest"))
-            context = self.from_quarter(quarter.left) + doubled(self.from_search(found.hidden))
-            first = self.refine_quarter(descriptors, context, *_start_from(found), rival)
-            estimates.append(first)
-        if octaves > 1:
-            start = first.chosen.detach(), first.certainty.detach().sigmoid()
-            proposals: Sequence[Tensor] = ()
-            context = first.hidden
-            if self.surfaces is not None:
-                planes, judgement = self.surfaces(eighth.left, first)
-                proposals, context = planes.split(1, 1), context + judgement
-            estimates.append(self.refine_again(descriptors, context, *start, rival, proposals))
-        for octave in range(1, octaves):
-            if octave > 1:
-                (half,) = self._both(lambda view: [self.stem(view)], pairs.pop())
-            descriptors, context = self.describe_half(half), self.from_half(half.left)
-            estimates.append(self.refine_half(descriptors, context, *_start_from(estimates[-1])))
+        half = self._stem_features(pairs.pop())
+        quarter, eighth, sixteenth = self._on_both_views(self.pyramid, half)
+        coarse, rival = self.search(eighth, sixteenth.left, bins=search // (SEARCH_STRIDE * 2**halvings))
+        if octaves == 0:
+            return [coarse]
+
+        descriptors = self.describe_quarter(quarter)
+        rival = Guess(*enlarged(rival, 2, "nearest"))
+        context = self.from_quarter(quarter.left) + doubled(self.from_search(coarse.hidden))
+        medium = self.refine_quarter(descriptors, context, _start_from(coarse), rival)
+        if octaves == 1:
+            return [coarse, medium]
+
+        estimates = [coarse, medium, self._second_pass(medium, descriptors, rival, eighth.left)]
+        estimates.append(self._next_octave(estimates[-1], half))
+        for _ in range(octaves - 2):
+            estimates.append(self._next_octave(estimates[-1], self._stem_features(pairs.pop())))
         return estimates
 
     def plan(self, span: int, level: Level, size: tuple[int, int]) -> LitePlan:
+        height, width = size
         halvings = 0
         while (
-            span > WIDEST_SEARCH << halvings
-            or size[0] * size[1] > LARGEST_SEARCH << 2 * halvings
-            or max(size) > LONGEST_SEARCH << halvings
+            span > WIDEST_SEARCH * 2**halvings
+            or height * width > LARGEST_SEARCH * 4**halvings
+            or max(height, width) > LONGEST_SEARCH * 2**halvings
         ):
             halvings += 1
-        # The last bin lies one stride short of the end of the search.
-        step, needed = SIZE_STEP << halvings, span + (SEARCH_STRIDE << halvings)
-        return LitePlan(-(-needed // step) * step, halvings, level)
+        needed = span + SEARCH_STRIDE * 2**halvings  # The last bin lies one stride short of the end of the search.
+        return LitePlan(rounded_up(needed, SIZE_STEP * 2**halvings), halvings, level)
 
     def match(self, left: Tensor, right: Tensor, plan: LitePlan) -> tuple[Tensor, Tensor]:
         """Disparity and confidence for views of any size, padded at the bottom and right."""
-        step, level = SIZE_STEP << plan.halvings, LEVELS.index(plan.level)
-        below, beside = ((step - side % step) % step for side in left.shape[2:])
+        level = LEVELS.index(plan.level)
+        below, beside = (shortfall(side, SIZE_STEP * 2**plan.halvings) for side in left.shape[2:])
         left = F.pad(left, (0, beside, 0, below), mode="replicate")
         # Padded alike, the views would match there at a shift of zero, and draw their edges to infinity.
-        right = F.pad(F.pad(right, (0, 0, 0, below), mode="replicate"), (0, beside), value=128)
-        estimate = self(left, right, plan.search, plan.halvings, plan.halvings + level)[-1]
-        certainty = F.interpolate(estimate.certainty.sigmoid(), scale_factor=2.0)
-        confidence = certainty * (spread(estimate.disparity) < EDGE_STEP)
-        return enlarged((estimate.disparity, confidence), 4 >> level)
+        right = F.pad(F.pad(right, (0, 0, 0, below), mode="replicate"), (0, beside), value=MID_GREY)
+        estimate = self(left, right, plan.search, plan.halvings, octaves=plan.halvings + level)[-1]
+        confidence = F.interpolate(estimate.certainty.sigmoid(), scale_factor=2.0)
+        confidence = confidence * (spread(estimate.disparity) < EDGE_STEP)
+        return enlarged((estimate.disparity, confidence), COARSE_STRIDE // 2**level)
 
-    def _both(self, layer: Callable[[Tensor], Sequence[Tensor]], pair: Pair) -> list[Pair]:
+    def _second_pass(self, first: Estimate, descriptors: Pair, rival: Guess, guide8: Tensor) -> Estimate:
+        """At the size of the first, with the fitted planes among the candidates."""
+        start = Guess(first.chosen.detach(), first.certainty.detach().sigmoid())
+        if self.surfaces is None:
+            return self.refine_again(descriptors, first.hidden, start, rival)
+        planes, plane_context = self.surfaces(guide8, first)
+        proposals = planes.split(1, 1)
+        return self.refine_again(descriptors, first.hidden + plane_context, start, rival, proposals)
+
+    def _next_octave(self, coarser: Estimate, half: Pair) -> Estimate:
+        return self.refine_half(self.describe_half(half), self.from_half(half.left), _start_from(coarser))
+
+    def _stem_features(self, views: Pair) -> Pair:
+        """At half the size of `views`."""
+        return self._on_both_views(lambda view: [self.stem(view)], views)[0]
+
+    def _on_both_views(self, layer: Callable[[Tensor], Sequence[Tensor]], pair: Pair) -> list[Pair]:
         # Training needs one batch, for shared statistics. Inference is faster with nothing to join or split.
         if self.training:
             return [Pair(*maps.chunk(2)) for maps in layer(torch.cat(pair))]
         return [Pair(*maps) for maps in zip(layer(pair.left), layer(pair.right), strict=True)]
 
 
-def _start_from(coarser: Estimate) -> tuple[Tensor, Tensor]:
-    return coarser.disparity.detach(), doubled(coarser.certainty.detach().sigmoid())
+def _normalised(view: Tensor) -> Tensor:
+    """From 0 to 255, to about −2 to 2."""
+    return view / 64 - 2
+
+
+def _start_from(coarser: Estimate) -> Guess:
+    return Guess(coarser.disparity.detach(), doubled(coarser.certainty.detach().sigmoid()))

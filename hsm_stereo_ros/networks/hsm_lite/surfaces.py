@@ -1,16 +1,44 @@
 """Continues well-matched surfaces, with their slant, into what is blank, hidden or beyond the right view's edge."""
 
+from itertools import combinations_with_replacement
+from typing import NamedTuple
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from ..layers import conv, doubled
-from .stages import CUES, Estimate, cues, extremes, step_cues, travel_cost
+from .cues import SHAPE_CUES, STEP_CUES, extremes, shape_cues, step_cues
+from .domain_transform import travel_cost
+from .layers import conv, doubled
+from .stages import Estimate
 
-PLANES = 3
-LOOKS = 6  # numbers that tell which cells look alike
-TERMS = 5 + LOOKS  # and before them, a resistance for each direction and a trust in the cell
+PLANES = 3  # fitted for each cell
+
+# The terms that the network gives each cell, for each plane, in order of their channels.
+ROW_RESISTANCES = slice(0, 2)  # to what comes from the left, and from the right
+COLUMN_RESISTANCES = slice(2, 4)  # from above, and from below
+TRUST = 4  # the cell's weight in any fit
+EMBEDDING = slice(5, None)  # near for cells that look alike
+TERMS = 11
+
+# One plane starts out drawing on the left, one on the right, and one on all sides.
+INITIAL_RESISTANCES = [[-1.0, 1, -0.3, -0.3], [1, -1, -0.3, -0.3], [-1, -1, -1, -1]]
+INITIAL_WEIGHT_GAIN = 0.2  # of the output layers
 STIFFNESS = 1.0  # cells²: support that is narrower than this gives little slant
+LEAST_TRUST = 1e-4  # so that no fit is left without weight
+GREATEST_COST = 20  # No weight falls below exp(−20) for its distance and appearance.
+LEAST_VARIANCE = 0.02  # of a fit's residuals; it keeps their logarithm finite
+SUPPORT_CUE_UNIT = 3  # of the logarithm of a fit's total weight
+
+
+class LocalPlanes(NamedTuple):
+    """B×PLANES×H×W each."""
+
+    disparity: Tensor  # at the cell's centre
+    slope_x: Tensor  # disparity per cell
+    slope_y: Tensor
+    misfit: Tensor  # the logarithm of the residuals' standard deviation
+    support: Tensor  # the logarithm of the total weight, scaled
 
 
 class Surfaces(nn.Module):
@@ -18,67 +46,101 @@ class Surfaces(nn.Module):
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.gather = nn.Conv2d(width + 1, 48, 2, 2)
-        self.enter = nn.Sequential(conv(48 + 48 + CUES, 48, 1), conv(48, 48))
+        self.gather = nn.Conv2d(width + 1, 48, 2, 2)  # brings the refiner's features and confidence to 1/8
+        self.enter = nn.Sequential(conv(48 + 48 + SHAPE_CUES, 48, 1), conv(48, 48))  # the U-Net's first block
         self.down16 = nn.Sequential(conv(48, 64, 2, 2), conv(64, 64))
         self.down32 = nn.Sequential(conv(64, 64, 2, 2), conv(64, 64), conv(64, 64, dilation=2))
-        self.up16, self.up8 = conv(64, 48), conv(48, 48)
+        self.up16 = conv(64, 48)
+        self.up8 = conv(48, 48)
         self.terms = nn.Conv2d(48, PLANES * TERMS, 1)
-        self.judge = conv(48 + 4 * PLANES, 48)
-        self.from_judgement, self.from_steps = nn.Conv2d(48, width, 1), nn.Conv2d(2 * PLANES, width, 1)
+        self.judge = conv(48 + (STEP_CUES + 2) * PLANES, 48)  # encodes each fit's step, misfit and support
+        self.from_judgement = nn.Conv2d(48, width, 1)
+        self.from_steps = nn.Conv2d(STEP_CUES * PLANES, width, 1)
         for layer in (self.terms, self.from_judgement, self.from_steps):
-            layer.weight.data *= 0.2
-        # One plane starts out drawing on the left, one on the right, and one on all sides.
-        resistances = torch.tensor([[-1.0, 1, -0.3, -0.3], [1, -1, -0.3, -0.3], [-1, -1, -1, -1]])
-        self.terms.bias = nn.Parameter(F.pad(resistances, (0, TERMS - 4)).flatten())
+            layer.weight.data *= INITIAL_WEIGHT_GAIN
+        resistances = torch.tensor(INITIAL_RESISTANCES)
+        self.terms.bias = nn.Parameter(F.pad(resistances, (0, TERMS - resistances.shape[1])).flatten())
 
     def forward(self, guide: Tensor, matched: Estimate) -> tuple[Tensor, Tensor]:
         """At the size at which `matched` chose: each plane's disparity, and features to choose among them by."""
-        chosen, certainty = matched.chosen.detach(), matched.certainty.detach().sigmoid()
-        disparity, confidence = F.avg_pool2d(chosen, 2), F.avg_pool2d(certainty, 2)
-        shape = cues(disparity / 2, confidence, *extremes(disparity / 2, 1))
-        eighth = self.enter(torch.cat([self.gather(torch.cat([matched.hidden, certainty], 1)), guide, *shape], 1))
-        sixteenth = self.down16(eighth)
-        eighth = eighth + self.up8(eighth + doubled(self.up16(sixteenth + doubled(self.down32(sixteenth)))))
+        chosen = matched.chosen.detach()
+        fine_confidence = matched.certainty.detach().sigmoid()
+        disparity = F.avg_pool2d(chosen, 2)  # at 1/8 size, but still in cells of 1/4
+        confidence = F.avg_pool2d(fine_confidence, 2)
+        shape = shape_cues(disparity / 2, confidence, *extremes(disparity / 2, reach=1))
+        gathered = self.gather(torch.cat([matched.hidden, fine_confidence], 1))
+        features = self._unet(torch.cat([gathered, guide, *shape], 1))
 
-        terms = self.terms(eighth).float().unflatten(1, (PLANES, TERMS))
-        with torch.autocast(
-            "cuda" if guide.is_cuda else "cpu", enabled=False
-        ):  # Sums of squares need single precision.
-            planes, across, down, misfit, support = fitted_planes(disparity, confidence, terms)
-        judgement = self.judge(torch.cat([eighth, *step_cues(planes.detach() - disparity), misfit, support], 1))
-        corners = [planes + (x * across + y * down) / 4 for y in (-1, 1) for x in (-1, 1)]
-        proposals = F.pixel_shuffle(torch.stack(corners, 2).flatten(1, 2), 2).relu()
+        terms = self.terms(features).float().unflatten(1, (PLANES, TERMS))
+        device_type = "cuda" if guide.is_cuda else "cpu"
+        with torch.autocast(device_type, enabled=False):  # Sums of squares need single precision.
+            planes = fitted_planes(disparity, confidence, terms)
+        fit_cues = [*step_cues(planes.disparity.detach() - disparity), planes.misfit, planes.support]
+        judgement = self.judge(torch.cat([features, *fit_cues], 1))
+        proposals = _at_twice_the_size(planes)
         steps = torch.cat(step_cues(proposals.detach() - chosen), 1)
         return proposals, doubled(self.from_judgement(judgement)) + self.from_steps(steps)
 
+    def _unet(self, inputs: Tensor) -> Tensor:
+        eighth = self.enter(inputs)
+        sixteenth = self.down16(eighth)
+        sixteenth = self.up16(sixteenth + doubled(self.down32(sixteenth)))
+        return eighth + self.up8(eighth + doubled(sixteenth))
 
-def fitted_planes(disparity: Tensor, confidence: Tensor, terms: Tensor) -> tuple[Tensor, ...]:
-    """From B×PLANES×TERMS×H×W: each plane's disparity at the cell, its two slopes, its misfit and its support."""
+
+def fitted_planes(disparity: Tensor, confidence: Tensor, terms: Tensor) -> LocalPlanes:
+    """Weighted least squares of disparity on x and y around each cell, with B×PLANES×TERMS×H×W `terms`."""
     zero = torch.zeros_like(disparity)
-    x, y = (torch.arange(size, device=zero.device, dtype=zero.dtype) for size in (zero.shape[3], zero.shape[2]))
-    x, y = zero + (x - x.mean()), zero + (y - y.mean())[:, None]
-    coordinates = [zero + 1, x, y, disparity]
-    products = torch.stack([a * b for index, a in enumerate(coordinates) for b in coordinates[index:]], 4)
-    trust = (2 * terms[:, :, 4]).sigmoid() * confidence**2 + 1e-4
-    looks = terms[:, :, 5:].permute(0, 1, 3, 4, 2).flatten(0, 1)
-    terms = terms.flatten(0, 1)
-    sums = _along_rows((trust.unsqueeze(4) * products).flatten(0, 1), terms[:, :2], looks)
-    sums = _along_rows(sums.transpose(1, 2), terms[:, 2:4].transpose(2, 3), looks.transpose(1, 2))
-    sums = sums.permute(3, 0, 2, 1).unflatten(1, (-1, PLANES))
+    columns = torch.arange(zero.shape[3], device=zero.device, dtype=zero.dtype)
+    rows = torch.arange(zero.shape[2], device=zero.device, dtype=zero.dtype)
+    x = zero + (columns - columns.mean())
+    y = zero + (rows - rows.mean())[:, None]
+    products = torch.stack([a * b for a, b in combinations_with_replacement([zero + 1, x, y, disparity], 2)], 4)
+    sums = _weighted_sums(products, confidence, terms)
 
+    # From the means of the products to variances and covariances, and then the 2×2 normal equations.
     mean_x, mean_y, mean_d, xx, xy, xd, yy, yd, dd = (sums[1:] / sums[0]).unbind()
-    xx, yy = (xx - mean_x**2).relu() + STIFFNESS, (yy - mean_y**2).relu() + STIFFNESS
-    xy, xd, yd = xy - mean_x * mean_y, xd - mean_x * mean_d, yd - mean_y * mean_d
+    xx = (xx - mean_x**2).relu() + STIFFNESS
+    yy = (yy - mean_y**2).relu() + STIFFNESS
+    xy = xy - mean_x * mean_y
+    xd = xd - mean_x * mean_d
+    yd = yd - mean_y * mean_d
     determinant = (xx * yy - xy**2).clamp(min=STIFFNESS**2)
-    across, down = (yy * xd - xy * yd) / determinant, (xx * yd - xy * xd) / determinant
-    misfit = (dd - mean_d**2 - across * xd - down * yd).relu()
-    planes = mean_d + across * (x - mean_x) + down * (y - mean_y)
-    return planes, across, down, (misfit.detach() + 0.02).log() / 2, sums[0].detach().log() / 3
+    slope_x = (yy * xd - xy * yd) / determinant
+    slope_y = (xx * yd - xy * xd) / determinant
+    residual_variance = (dd - mean_d**2 - slope_x * xd - slope_y * yd).relu()
+    return LocalPlanes(
+        disparity=mean_d + slope_x * (x - mean_x) + slope_y * (y - mean_y),
+        slope_x=slope_x,
+        slope_y=slope_y,
+        misfit=(residual_variance.detach() + LEAST_VARIANCE).log() / 2,
+        support=sums[0].detach().log() / SUPPORT_CUE_UNIT,
+    )
 
 
-def _along_rows(maps: Tensor, resistances: Tensor, looks: Tensor) -> Tensor:
+def _weighted_sums(maps: Tensor, confidence: Tensor, terms: Tensor) -> Tensor:
+    """From B×1×H×W×C `maps`, C×B×PLANES×H×W sums over the cells that each plane draws on."""
+    trust = (2 * terms[:, :, TRUST]).sigmoid() * confidence**2 + LEAST_TRUST
+    embedding = terms[:, :, EMBEDDING].permute(0, 1, 3, 4, 2).flatten(0, 1)
+    terms = terms.flatten(0, 1)
+    sums = _sum_rows((trust.unsqueeze(4) * maps).flatten(0, 1), terms[:, ROW_RESISTANCES], embedding)
+    sums = _sum_rows(sums.transpose(1, 2), terms[:, COLUMN_RESISTANCES].transpose(2, 3), embedding.transpose(1, 2))
+    return sums.permute(3, 0, 2, 1).unflatten(1, (-1, PLANES))
+
+
+def _sum_rows(maps: Tensor, resistances: Tensor, embedding: Tensor) -> Tensor:
     """Weighted sums of B×H×W×C `maps` along each row. Cells count less behind resistance, or if they look unlike."""
-    size, one = (looks**2).sum(3, keepdim=True), torch.ones_like(looks[..., :1])
-    unlike = torch.cat([looks, size, one], 3) @ torch.cat([-2 * looks, one, size], 3).transpose(2, 3)
-    return (-(travel_cost(resistances) + unlike).clamp(max=20)).exp() @ maps
+    # |a − b|² = −2 a·b + |a|² + |b|², for every two cells of a row in one matrix product.
+    squared_norm = (embedding**2).sum(3, keepdim=True)
+    one = torch.ones_like(embedding[..., :1])
+    targets = torch.cat([embedding, squared_norm, one], 3)
+    sources = torch.cat([-2 * embedding, one, squared_norm], 3)
+    squared_distance = targets @ sources.transpose(2, 3)
+    cost = (travel_cost(resistances) + squared_distance).clamp(max=GREATEST_COST)
+    return (-cost).exp() @ maps
+
+
+def _at_twice_the_size(planes: LocalPlanes) -> Tensor:
+    """Each plane's disparity at the centres of its cell's four quarters."""
+    quarters = [planes.disparity + (x * planes.slope_x + y * planes.slope_y) / 4 for y in (-1, 1) for x in (-1, 1)]
+    return F.pixel_shuffle(torch.stack(quarters, 2).flatten(1, 2), 2).relu()
