@@ -2,7 +2,7 @@
 <?xml-model href="http://download.ros.org/schema/package_format3.xsd" schematypens="http://www.w3.org/2001/XMLSchema"?>
 <package format="3">
   <name>pano_stereo_depth</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Metric depth, point clouds and planes from a 360° camera and a high-resolution stereo pair.</description>
   <!-- The format needs an address. This one is reserved for examples, and reaches nobody. -->
   <maintainer email="maintainers@example.org">The pano_stereo_depth maintainers</maintainer>
