@@ -7,8 +7,8 @@ from scenes import box_room, write
 from depth_core.geometry.cameras import pixel_rays
 from depth_tools.__main__ import main
 from pano_depth_ros.networks.conventions import NormalClass, normal_classes
-from psdepth_training import annotation
-from psdepth_training.annotation import CAMERA, annotate, cached_annotation
+from psdepth_training.datasets import annotation
+from psdepth_training.datasets.annotation import CAMERA, annotate, cached_annotation
 from psdepth_training.datasets import find_items
 
 RAYS = pixel_rays(CAMERA)

@@ -10,12 +10,12 @@ from pytest import approx
 from scenes import box_room, shifted_pair, texture, write, write_walls
 
 from depth_core.errors import InputError
-from psdepth_training import hsm_augmentation, stereo_augmentation
+from psdepth_training.augment import hsm as hsm_augmentation, hsm_lite as stereo_augmentation
 from psdepth_training.datasets import LAYOUTS, find_items
 from psdepth_training.datasets.mixture import Mixture
-from psdepth_training.pano_targets import box_centres, labelled, rearranged
-from psdepth_training.recipe import SHIPPED_RECIPES, Source, read_recipe
-from psdepth_training.samples import StereoSample
+from psdepth_training.tasks.pano_targets import box_centres, labelled, rearranged
+from psdepth_training.recipes.recipe import SHIPPED_RECIPES, Source, read_recipe
+from psdepth_training.datasets.samples import StereoSample
 
 LEFT, RIGHT = shifted_pair(12.5, 96, 64)
 TRUTH = np.where(np.arange(64)[:, None] < 8, np.inf, np.full((64, 96), 12.5))  # The top rows are unknown.

@@ -4,7 +4,7 @@ import pytest
 from pytest import approx
 
 from depth_core.geometry.cameras import Equirectangular, pixel_rays
-from psdepth_training.annotation import annotate
+from psdepth_training.datasets.annotation import annotate
 from psdepth_training.render.assets import Assets
 from psdepth_training.render.fittings import add_glass_doors
 from psdepth_training.render.furniture import DEBIAN_FOLDER
@@ -12,7 +12,7 @@ from psdepth_training.render.samples import panoramas, stereo_pairs
 from psdepth_training.render.scene import Scene
 from psdepth_training.render.tracer import Tracer
 from psdepth_training.render.walls import Wall
-from psdepth_training.stereo_augmentation import augmented
+from psdepth_training.augment.hsm_lite import augmented
 
 pytestmark = pytest.mark.skipif(not DEBIAN_FOLDER.is_dir(), reason="sweethome3d-furniture is not installed")
 

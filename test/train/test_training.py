@@ -18,7 +18,7 @@ from depth_core.inference.checkpoints import read_checkpoint
 from depth_tools.__main__ import main
 from hsm_stereo_ros import StereoEstimator
 from pano_depth_ros import PanoEstimator
-from psdepth_training.recipe import SHIPPED_RECIPES, Recipe, read_recipe
+from psdepth_training.recipes.recipe import SHIPPED_RECIPES, Recipe, read_recipe
 
 
 def command(folder, architecture, steps, run="run", **changes):

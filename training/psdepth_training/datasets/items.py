@@ -15,7 +15,7 @@ from depth_core.pictures.arrays import as_rgb
 from depth_core.pictures.files import read_picture
 from hsm_stereo_ros.rig.pair import as_pair
 
-from ..samples import PanoSample, PanoTruth, StereoSample
+from .samples import PanoSample, PanoTruth, StereoSample
 
 PICTURES = (".png", ".jpg", ".jpeg")
 

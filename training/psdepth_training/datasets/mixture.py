@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from depth_core.errors import InputError
 
-from ..recipe import Source
+from ..recipes.recipe import Source
 from .items import Item
 
 Entry = TypeVar("Entry")

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ..samples import PanoTruth
+from .samples import PanoTruth
 from .items import PICTURES, Identity, Layout, PanoItem, with_suffix
 from .maps import read_map
 

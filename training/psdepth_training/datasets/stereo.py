@@ -13,7 +13,7 @@ from depth_core.pictures.files import read_picture
 from hsm_stereo_ros.rig.calibration import StereoRig
 from hsm_stereo_ros.rig.calibration_files import read_calibration
 
-from ..samples import StereoSample
+from .samples import StereoSample
 from .items import PICTURES, Layout, StereoItem, first_existing, with_suffix
 from .maps import read_map
 

@@ -15,7 +15,7 @@ from depth_core.pictures.colours import colour_scale, distance_colours
 from pano_depth_ros.estimator import PanoEstimator
 from pano_depth_ros.networks.conventions import CAMERA, NormalClass, normal_classes
 
-from ..annotation import completed, resized_range
+from ..datasets.annotation import completed, resized_range
 from ..datasets.items import PanoItem
 from .scoring import Figures, SampleScore
 

@@ -14,7 +14,7 @@ from hsm_stereo_ros.estimator import StereoEstimator
 from hsm_stereo_ros.sgbm import sgbm
 
 from ..datasets.items import StereoItem
-from ..samples import StereoSample
+from ..datasets.samples import StereoSample
 from .robustness import robustness_studies
 from .scoring import Figures, SampleScore
 

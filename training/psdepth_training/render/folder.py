@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from depth_core.files.output_folder import OutputFolder
 
-from ..samples import PanoSample, SceneStyle, StereoSample
+from ..datasets.samples import PanoSample, SceneStyle, StereoSample
 from .assets import Assets
 from .samples import VIEWS_PER_SCENE, panoramas, stereo_pairs
 

@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from depth_core.geometry.cameras import UP
 
-from ..samples import SceneStyle
+from ..datasets.samples import SceneStyle
 from .assets import Assets
 from .bulky_furniture import add_bulky_furniture
 from .ceilings import ornate_ceiling, plain_ceiling

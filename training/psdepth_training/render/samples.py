@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from depth_core.geometry.cameras import OPTICAL_TO_BODY, UP, Equirectangular, Pinhole, pixel_rays
 
-from ..samples import PanoSample, PanoTruth, SceneStyle, StereoSample
+from ..datasets.samples import PanoSample, PanoTruth, SceneStyle, StereoSample
 from .assets import Assets
 from .floaters import add_floaters
 from .house import build_house

@@ -20,10 +20,10 @@ from depth_core.errors import InputError
 from depth_core.files.atomic import SCRATCH_PREFIX
 from depth_core.inference.checkpoints import Description, read_checkpoint, write_checkpoint
 
-from .evaluation.scoring import Scores
+from ..evaluation.scoring import Scores
 from .muon import Muon
-from .recipe import Phase, Recipe
-from .training_state import TrainingState
+from ..recipes.recipe import Phase, Recipe
+from .state import TrainingState
 
 Batch = dict[str, Tensor]
 Validation = Callable[[Path], dict[str, Scores]]

@@ -14,11 +14,11 @@ from depth_core.geometry.cameras import Equirectangular
 from pano_depth_ros.networks.conventions import normal_classes, rays_of, turned_to_longitude
 from pano_depth_ros.networks.heads import HEAD_STRIDE, Heads
 
-from .annotation import completed, resized_range
-from .datasets.items import PanoItem
+from ..datasets.annotation import completed, resized_range
+from ..datasets.items import PanoItem
 from .losses import masked_mean
-from .samples import PanoSample
-from .trainer import Batch
+from ..datasets.samples import PanoSample
+from ..loop.trainer import Batch
 
 CENTRE_RADIUS = np.radians(6)
 ON_HEADS = (..., slice(HEAD_STRIDE // 2, None, HEAD_STRIDE), slice(HEAD_STRIDE // 2, None, HEAD_STRIDE))

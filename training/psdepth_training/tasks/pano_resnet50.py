@@ -11,13 +11,13 @@ from torch.utils.data import default_collate
 
 from pano_depth_ros.networks.heads import HEAD_STRIDE, Heads, PanoNetwork
 
-from .datasets.items import PanoItem
-from .datasets.mixture import Mixture
+from ..datasets.items import PanoItem
+from ..datasets.mixture import Mixture
 from .losses import masked_mean
 from .pano_targets import box_centres, class_loss, labelled, offset_loss, rearranged, targets
-from .photometric import jittered
-from .recipe import Augmentation, Phase
-from .trainer import Batch
+from ..augment.photometric import jittered
+from ..recipes.recipe import Augmentation, Phase
+from ..loop.trainer import Batch
 
 FARTHEST = 10.0  # metres
 # The paper gives no weights. These make the terms about equally large.

@@ -6,11 +6,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from .datasets.items import StereoItem
-from .datasets.mixture import Mixture
-from .recipe import Augmentation
-from .samples import StereoSample
-from .trainer import Batch
+from ..datasets.items import StereoItem
+from ..datasets.mixture import Mixture
+from ..recipes.recipe import Augmentation
+from ..datasets.samples import StereoSample
+from ..loop.trainer import Batch
 
 
 class StereoTask:

@@ -4,11 +4,11 @@ from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from .hsm_augmentation import augmented
+from ..augment.hsm import augmented
 from .losses import masked_mean
-from .recipe import Phase
-from .stereo_task import StereoTask, stacked, views_of
-from .trainer import Batch
+from ..recipes.recipe import Phase
+from .stereo import StereoTask, stacked, views_of
+from ..loop.trainer import Batch
 
 OUTPUT_WEIGHTS = {"coarsest": 1 / 85, "coarse": 4 / 85, "medium": 16 / 85, "fine": 64 / 85}
 

@@ -12,9 +12,9 @@ from depth_core.settings import Settings
 from hsm_stereo_ros.networks import hsm
 from hsm_stereo_ros.networks import hsm_lite as lite
 
-from .samples import SceneStyle
+from ..datasets.samples import SceneStyle
 
-SHIPPED_RECIPES = Path(__file__).parent / "recipes"
+SHIPPED_RECIPES = Path(__file__).parent
 Side = Annotated[int, Field(gt=0, multiple_of=lite.SIZE_STEP)]
 Positive = Annotated[float, Field(gt=0)]
 Augmentation = Literal["colour", "y_disparity", "masking", "scale", "crop", "yaw", "flip"]

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.random import Generator
 
 from .photometric import jittered
-from .recipe import Augmentation
-from .samples import StereoSample
+from ..recipes.recipe import Augmentation
+from ..datasets.samples import StereoSample
 from .warping import warped_disparity, warped_picture
 
 LARGEST_DROP, LARGEST_ROLL = 2.0, 0.1  # pixels, and degrees

@@ -10,13 +10,13 @@ from torch.nn import functional as F
 
 from hsm_stereo_ros.networks.hsm_lite import PLANES, SEARCH_STRIDE, SIZE_STEP, Estimate
 
-from .datasets.items import StereoItem
-from .datasets.mixture import Mixture
+from ..datasets.items import StereoItem
+from ..datasets.mixture import Mixture
 from .losses import masked_mean
-from .recipe import Augmentation, Phase
-from .stereo_augmentation import augmented, with_intruder, with_lens_flaws
-from .stereo_task import StereoTask, stacked, views_of
-from .trainer import Batch
+from ..recipes.recipe import Augmentation, Phase
+from ..augment.hsm_lite import augmented, with_intruder, with_lens_flaws
+from .stereo import StereoTask, stacked, views_of
+from ..loop.trainer import Batch
 
 STAGE_WEIGHTS = {"coarse": 0.5, "medium": 0.5, "again": 0.7, "fine": 1.0}
 WIDEST_TRAINING_SEARCH = 160

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from depth_core.errors import InputError
 from depth_core.inference.checkpoints import Description, read_checkpoint, write_checkpoint
 
-from .recipe import Recipe
+from ..recipes.recipe import Recipe
 
 
 @dataclass(frozen=True)

@@ -11,16 +11,16 @@ from depth_core.inference.checkpoints import read_checkpoint
 from hsm_stereo_ros.estimator import StereoEstimator
 from pano_depth_ros.estimator import PanoEstimator
 
-from .datasets import find_items, sensor_of
-from .datasets.mixture import Mixture
-from .evaluation import pano, stereo
-from .evaluation.scoring import Scores, score_items
-from .hsm_task import HsmTask
-from .pano_lite_task import PanoLiteTask, quantised_backbone
-from .pano_resnet_task import PanoResNetTask
-from .pretrained import load_published_resnet
-from .recipe import Recipe, Source
-from .stereo_lite_task import StereoLiteTask
+from ..datasets import find_items, sensor_of
+from ..datasets.mixture import Mixture
+from ..evaluation import pano, stereo
+from ..evaluation.scoring import Scores, score_items
+from ..tasks.hsm import HsmTask
+from ..tasks.pano_lite import PanoLiteTask, quantised_backbone
+from ..tasks.pano_resnet50 import PanoResNetTask
+from ..tasks.pretrained import load_published_resnet
+from ..recipes.recipe import Recipe, Source
+from ..tasks.hsm_lite import StereoLiteTask
 from .trainer import Task, accelerator_for, train
 
 ESTIMATORS: dict[str, Any] = {"stereo": StereoEstimator, "pano": PanoEstimator}
@@ -51,7 +51,7 @@ def run_recipe(recipe: Recipe, data: Path, output: Path, furniture: Path | None 
 def _items(source: Source, sensor: str, data: Path, furniture: Path | None) -> list[Any]:
     folder = data / Path(source.path).expanduser()
     if source.kind == "rendered":
-        from .render.folder import render_folder  # Its ray tracer is not built for every machine.
+        from ..render.folder import render_folder  # Its ray tracer is not built for every machine.
 
         wanted = {
             path.name for path in render_folder(sensor, folder, source.scenes, source.seed, furniture, source.style)

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.random import Generator
 
 from .photometric import Response, compressed, noisy, saturated, shadowed, softened
-from .recipe import Augmentation
-from .samples import StereoSample
+from ..recipes.recipe import Augmentation
+from ..datasets.samples import StereoSample
 from .warping import warped_disparity, warped_picture
 
 WIDEST_SOURCE = 1280  # Wider pictures are shrunk to this, as inference halves them before it searches.

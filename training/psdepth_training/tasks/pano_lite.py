@@ -23,16 +23,16 @@ from pano_depth_ros.networks.heads import HEAD_STRIDE
 from pano_depth_ros.networks.pano_lite.backbone import COLUMNS, Backbone
 from pano_depth_ros.networks.pano_lite.network import INPUT_SIZE
 
-from .datasets.items import PanoItem
-from .datasets.mixture import Mixture
+from ..datasets.items import PanoItem
+from ..datasets.mixture import Mixture
 from .losses import masked_mean
-from .pano_augmentation import photographed
+from ..augment.pano import photographed
 from .pano_targets import ON_HEADS, class_loss, labelled, mean_directions, offset_loss, rearranged, targets
-from .photometric import Response
+from ..augment.photometric import Response
 from .pretrained import published_backbone, quantise
-from .recipe import Augmentation, Phase
-from .samples import PanoSample
-from .trainer import Batch
+from ..recipes.recipe import Augmentation, Phase
+from ..datasets.samples import PanoSample
+from ..loop.trainer import Batch
 
 CALIBRATION_PANORAMAS = 24
 FARTHEST = 60.0  # camera heights

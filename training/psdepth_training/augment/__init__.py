@@ -1,0 +1,1 @@
+"""Changes to samples that imitate real cameras and rigs."""

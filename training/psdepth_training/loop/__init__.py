@@ -1,0 +1,1 @@
+"""Runs a recipe: the training loop, its optimisers and its saved state."""
