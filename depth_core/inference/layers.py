@@ -1,17 +1,24 @@
 """Operations on dense maps that both sensors' networks use."""
 
+from collections.abc import Callable
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+# Plain numbers, since a captured CUDA graph cannot copy a table from the host.
+IMAGENET_MEANS = (123.675, 116.28, 103.53)
+IMAGENET_DEVIATIONS = (58.395, 57.12, 57.375)
+NEIGHBOURS = 4  # the cells that `ConvexUpsampling` blends
+
 
 def imagenet_normalised(images: Tensor) -> Tensor:
     """From B×3×H×W RGB, from 0 to 255."""
-    # Plain numbers, since a captured CUDA graph cannot copy a table from the host.
-    statistics = zip(images.split(1, 1), (123.675, 116.28, 103.53), (58.395, 57.12, 57.375), strict=True)
-    return torch.stack([(channel[:, 0] - mean) / deviation for channel, mean, deviation in statistics], 3).permute(
-        0, 3, 1, 2
-    )
+    channels = [
+        (channel[:, 0] - mean) / deviation
+        for channel, mean, deviation in zip(images.split(1, 1), IMAGENET_MEANS, IMAGENET_DEVIATIONS, strict=True)
+    ]
+    return torch.stack(channels, 3).permute(0, 3, 1, 2)  # channels-last in memory
 
 
 def wrapped(maps: Tensor, columns: int) -> Tensor:
@@ -27,8 +34,9 @@ class ConvexUpsampling(nn.Module):
 
     def __init__(self, channels: int, factor: int = 2, wrap: bool = False) -> None:
         super().__init__()
-        self.factor, self.wrap = factor, wrap
-        self.weights = nn.Conv2d(channels, 4 * factor**2, 2, padding=(1, 0 if wrap else 1))
+        self.factor = factor
+        self.wrap = wrap  # across a panorama's seam
+        self.weights = nn.Conv2d(channels, NEIGHBOURS * factor**2, 2, padding=(1, 0 if wrap else 1))
         ramp = (torch.arange(factor) + 0.5) / factor
         linear = torch.stack([1 - ramp, ramp])
         nn.init.zeros_(self.weights.weight)
@@ -36,10 +44,11 @@ class ConvexUpsampling(nn.Module):
 
     def forward(self, values: Tensor, features: Tensor) -> Tensor:
         if self.wrap:
-            padded, features = F.pad(wrapped(values, 1), (0, 0, 1, 1), mode="replicate"), wrapped(features, 1)
+            padded = F.pad(wrapped(values, 1), (0, 0, 1, 1), mode="replicate")
+            features = wrapped(features, 1)
         else:
             padded = F.pad(values, (1, 1, 1, 1), mode="replicate")
-        weights = self.weights(features).float().unflatten(1, (4, self.factor**2)).softmax(1)
+        weights = self.weights(features).float().unflatten(1, (NEIGHBOURS, self.factor**2)).softmax(1)
         cells = torch.stack([padded[..., :-1, :-1], padded[..., :-1, 1:], padded[..., 1:, :-1], padded[..., 1:, 1:]], 1)
         margin = self.factor // 2
         return F.pixel_shuffle((weights * cells).sum(1), self.factor)[..., margin:-margin, margin:-margin]
@@ -48,8 +57,9 @@ class ConvexUpsampling(nn.Module):
 def spread(maps: Tensor) -> Tensor:
     """The greatest less the least value in each 3×3 patch. Back ends pool a single channel slowly, so this slices."""
     padded = F.pad(maps, (1, 1, 1, 1), mode="replicate")
-    extremes = []
-    for pick in (torch.maximum, torch.minimum):
-        rows = pick(pick(padded[..., :-2, :], padded[..., 1:-1, :]), padded[..., 2:, :])
-        extremes.append(pick(pick(rows[..., :-2], rows[..., 1:-1]), rows[..., 2:]))
-    return extremes[0] - extremes[1]
+    return _over_patches(torch.maximum, padded) - _over_patches(torch.minimum, padded)
+
+
+def _over_patches(pick: Callable[[Tensor, Tensor], Tensor], padded: Tensor) -> Tensor:
+    rows = pick(pick(padded[..., :-2, :], padded[..., 1:-1, :]), padded[..., 2:, :])
+    return pick(pick(rows[..., :-2], rows[..., 1:-1]), rows[..., 2:])

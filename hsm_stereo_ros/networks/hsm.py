@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import torch
@@ -14,14 +13,22 @@ from depth_core.inference.layers import imagenet_normalised
 from ..levels import LEVELS, Level
 from .hsm_published import renamed
 from .interface import StereoNetwork
+from .resizing import rounded_up, shortfall
 
-SIZE_STEP = 64
+SIZE_STEP = 64  # the stride of the coarsest features. Image sides and the range are multiples of it.
 BIN_PIXELS = (64, 32, 16, 16)  # the disparity that one bin of each decoder's output stands for
+COARSE_DECODERS = 2  # that the coarse level runs; each finer level runs one more
+POOLING_GRIDS = 4
+LEAKY_SLOPE = 0.1
+INITIAL_SCORE_DEVIATION = 0.005  # Larger scores would saturate the softmax, and stall the first epochs.
 
 
 def conv2d(inputs: int, outputs: int, kernel: int = 3, stride: int = 1, activated: bool = True) -> nn.Sequential:
     convolution = nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2, bias=False)
-    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), *[nn.LeakyReLU(0.1, inplace=True)] * activated)
+    layers = nn.Sequential(convolution, nn.BatchNorm2d(outputs))
+    if activated:
+        layers.append(nn.LeakyReLU(LEAKY_SLOPE, inplace=True))
+    return layers
 
 
 def conv3d(outputs: int = 32, kernel: int = 3, depth_stride: int = 1) -> nn.Sequential:
@@ -32,7 +39,9 @@ def conv3d(outputs: int = 32, kernel: int = 3, depth_stride: int = 1) -> nn.Sequ
 class Residual(nn.Module):
     def __init__(self, first: nn.Module, second: nn.Module, shortcut: nn.Module, volume: bool) -> None:
         super().__init__()
-        self.first, self.second, self.shortcut = first, second, shortcut
+        self.first = first
+        self.second = second
+        self.shortcut = shortcut
         self.activation = nn.ReLU(inplace=True) if volume else nn.Identity()
 
     def forward(self, maps: Tensor) -> Tensor:
@@ -40,28 +49,34 @@ class Residual(nn.Module):
 
 
 class PyramidPooling(nn.Module):
-    """Mixes in averages over four grids: SPP on a feature map, and VPP on a volume."""
+    """Mixes in averages over four grids: the paper's spatial pooling on a feature map, its volumetric on a volume."""
 
     def __init__(self, paths: list[nn.Module], volume: bool) -> None:
         super().__init__()
-        self.paths, self.volume = nn.ModuleList(paths), volume
+        self.paths = nn.ModuleList(paths)
+        self.volume = volume
 
     def forward(self, maps: Tensor, size: Sequence[int]) -> Tensor:
         """The grids follow from `size`, which is that of `maps` unless a small example is being traced."""
-        grids = np.linspace(1, max(min(size) // 2, 1), 4, dtype=int).tolist()
-        pool, mode = (F.avg_pool3d, "trilinear") if self.volume else (F.avg_pool2d, "bilinear")
-        missing = [
-            amount for side, has in zip(size[::-1], maps.shape[::-1], strict=False) for amount in (0, side - has)
-        ]
-        padded = F.pad(maps, missing)
+        grids = np.linspace(1, max(min(size) // 2, 1), POOLING_GRIDS, dtype=int).tolist()
+        if not self.volume:
+            grids.reverse()
+        pool = F.avg_pool3d if self.volume else F.avg_pool2d
+        mode = "trilinear" if self.volume else "bilinear"
+        padding = []
+        for wanted, actual in zip(size[::-1], maps.shape[::-1], strict=False):  # `F.pad` takes the last axis first.
+            padding += [0, wanted - actual]
+        padded = F.pad(maps, padding)
         mixed = maps
-        for path, cells in zip(self.paths, grids if self.volume else grids[::-1], strict=True):
+        for path, cells in zip(self.paths, grids, strict=True):
             means = pool(padded, [side // cells for side in size])
-            mixed = mixed + F.interpolate(path(means), maps.shape[2:], mode=mode) / 4
+            mixed = mixed + F.interpolate(path(means), maps.shape[2:], mode=mode) / POOLING_GRIDS
         return F.relu(mixed / 2)
 
 
 class Features(nn.Module):
+    """An encoder and a decoder with skip connections, for each view alone."""
+
     def __init__(self, pooling: bool) -> None:
         super().__init__()
         self.stem = nn.Sequential(conv2d(3, 16, stride=2), conv2d(16, 16), conv2d(16, 32), nn.MaxPool2d(3, 2, 1))
@@ -74,7 +89,9 @@ class Features(nn.Module):
             )
             for narrow, wide in ((32, 64), (64, 128), (128, 128), (128, 128))
         )
-        self.pooling = PyramidPooling([conv2d(128, 128, 1) for _ in range(4)], volume=False) if pooling else None
+        self.pooling: PyramidPooling | None = None
+        if pooling:
+            self.pooling = PyramidPooling([conv2d(128, 128, 1) for _ in range(POOLING_GRIDS)], volume=False)
         self.up = nn.ModuleList(conv2d(128, 64) for _ in range(3))
         self.merge = nn.ModuleList([conv2d(192, 128), conv2d(192, 128), conv2d(128, 64)])
         self.project = nn.ModuleList([conv2d(128, 32, 1), conv2d(128, 16, 1), conv2d(128, 16, 1), conv2d(64, 16, 1)])
@@ -84,7 +101,8 @@ class Features(nn.Module):
         skips = [self.stem(images)]
         for block in self.down:
             skips.append(block(skips[-1]))
-        pyramid = [self.pooling(skips.pop(), cells) if self.pooling else skips.pop()]
+        coarsest = skips.pop()
+        pyramid = [self.pooling(coarsest, cells) if self.pooling else coarsest]
         for index in range(scales - 1):
             enlarged = self.up[index](F.interpolate(pyramid[-1], scale_factor=2.0))
             pyramid.append(self.merge[index](torch.cat([skips.pop(), enlarged], 1)))
@@ -92,20 +110,23 @@ class Features(nn.Module):
 
 
 class Decoder(nn.Module):
+    """Filters the cost volume of one scale. `score` reads the result, and `up` hands it to the next finer scale."""
+
     def __init__(self, pooling: bool, last: bool = False) -> None:
         super().__init__()
-        # The last decoder has one block fewer, and halves the number of bins.
-        halving = [Residual(conv3d(depth_stride=2), conv3d(), conv3d(32, 1, 2), volume=True)] if last else []
-        self.blocks = nn.Sequential(
-            *halving, *(Residual(conv3d(), conv3d(), nn.Identity(), volume=True) for _ in range(4 if last else 6))
-        )
-        self.pooling = PyramidPooling([conv3d(32, 1) for _ in range(4)], volume=True) if pooling else None
+        self.blocks = nn.Sequential()
+        if last:  # It has one block fewer, and its first halves the number of bins.
+            shortened = Residual(conv3d(depth_stride=2), conv3d(), conv3d(kernel=1, depth_stride=2), volume=True)
+            self.blocks.append(shortened)
+        for _ in range(4 if last else 6):
+            self.blocks.append(Residual(conv3d(), conv3d(), nn.Identity(), volume=True))
+        self.pooling: PyramidPooling | None = None
+        if pooling:
+            self.pooling = PyramidPooling([conv3d(kernel=1) for _ in range(POOLING_GRIDS)], volume=True)
         self.score = nn.Sequential(conv3d(), nn.ReLU(inplace=True), nn.Conv3d(32, 1, 3, padding=1))
-        self.up = (
-            nn.Identity()
-            if last
-            else nn.Sequential(nn.Upsample(scale_factor=2, mode="trilinear"), conv3d(16), nn.ReLU(inplace=True))
-        )
+        self.up: nn.Module = nn.Identity()
+        if not last:
+            self.up = nn.Sequential(nn.Upsample(scale_factor=2, mode="trilinear"), conv3d(16), nn.ReLU(inplace=True))
 
     def forward(self, volume: Tensor, size: Sequence[int]) -> Tensor:
         volume = self.blocks(volume)
@@ -114,7 +135,8 @@ class Decoder(nn.Module):
 
 def difference_volume(left: Tensor, right: Tensor, bins: int) -> Tensor:
     """|left - right| at each shift, and zero where the right view ends."""
-    width, padded = left.shape[3], F.pad(right, (bins - 1, 0))
+    width = left.shape[3]
+    padded = F.pad(right, (bins - 1, 0))
     shifted = torch.stack([padded[..., bins - 1 - shift : bins - 1 - shift + width] for shift in range(bins)], 2)
     seen = torch.arange(width, device=left.device) >= torch.arange(bins, device=left.device).view(-1, 1, 1)
     return (left.unsqueeze(2) - shifted).abs() * seen
@@ -136,8 +158,8 @@ def interpolated_rows(maps: Tensor, factor: int) -> Iterator[Tensor]:
 
 @dataclass(frozen=True)
 class HsmPlan:
-    search: int
-    decoders: int
+    search: int  # pixels of disparity
+    decoders: int  # how many run, from the coarsest
     cells: tuple[int, int]  # at 1/64. The pooling grids follow from them, so such sizes are traced apart.
 
 
@@ -148,58 +170,70 @@ class Hsm(StereoNetwork[HsmPlan]):
         super().__init__()
         self.features = Features(feature_pooling)
         self.decoders = nn.ModuleList(
-            [Decoder(volume_pooling), Decoder(volume_pooling), Decoder(False), Decoder(False, last=True)]
+            [
+                Decoder(volume_pooling),
+                Decoder(volume_pooling),
+                Decoder(pooling=False),
+                Decoder(pooling=False, last=True),
+            ]
         )
         for layer in self.modules():
             if isinstance(layer, nn.Conv2d | nn.Conv3d):
                 nn.init.kaiming_normal_(layer.weight, mode="fan_out")
-        for decoder in self.decoders:  # Larger scores would saturate the softmax, and stall the first epochs.
-            nn.init.normal_(decoder.get_parameter("score.2.weight"), std=0.005)
+        for decoder in self.decoders:
+            nn.init.normal_(decoder.get_parameter("score.2.weight"), std=INITIAL_SCORE_DEVIATION)
 
-    def load_state_dict(self, state_dict: Mapping[str, Any], strict: bool = True, assign: bool = False) -> Any:
+    def load_state_dict(
+        self, state_dict: Mapping[str, Tensor], strict: bool = True, assign: bool = False
+    ) -> tuple[list[str], list[str]]:
+        """Also takes the authors' names for the tensors."""
         return super().load_state_dict(renamed(state_dict), strict, assign)
 
     def forward(self, left: Tensor, right: Tensor, search: int) -> list[Tensor]:
         """All four full-size disparities, coarsest first, from B×3×H×W views from 0 to 255."""
-        volumes = self._volumes(
-            imagenet_normalised(left), imagenet_normalised(right), self.plan(search, "fine", left.shape[2:])
-        )
+        plan = self.plan(search, "fine", left.shape[2:])
+        volumes = self._volumes(imagenet_normalised(left), imagenet_normalised(right), plan)
         size = (search // BIN_PIXELS[-1], *left.shape[2:])
         return [soft_argmin(self._scores(index, volume, size), BIN_PIXELS[-1]) for index, volume in enumerate(volumes)]
 
     def plan(self, span: int, level: Level, size: Sequence[int]) -> HsmPlan:
-        return HsmPlan(
-            -(-span // SIZE_STEP) * SIZE_STEP,
-            2 + LEVELS.index(level),
-            (-(-size[0] // SIZE_STEP), -(-size[1] // SIZE_STEP)),
-        )
+        rows, columns = (rounded_up(side, SIZE_STEP) // SIZE_STEP for side in size[:2])
+        return HsmPlan(rounded_up(span, SIZE_STEP), COARSE_DECODERS + LEVELS.index(level), (rows, columns))
 
     def match(self, left: Tensor, right: Tensor, plan: HsmPlan) -> tuple[Tensor, Tensor]:
         """Disparity, and a confidence that is 0.5 at the entropy of 1 where the authors cut."""
         height, width = left.shape[2:]
-        above, beside = ((SIZE_STEP - side % SIZE_STEP) % SIZE_STEP for side in (height, width))
+        above, beside = (shortfall(side, SIZE_STEP) for side in (height, width))
         left, right = (F.pad(imagenet_normalised(view), (0, beside, above, 0)) for view in (left, right))
-        index, volume = plan.decoders - 1, self._volumes(left, right, plan)[-1]
-        scores = self._scores(index, volume, (plan.search // BIN_PIXELS[index], volume.shape[3], width + beside))
+        volume = self._volumes(left, right, plan)[-1]
+        index = plan.decoders - 1
+        bin_pixels = BIN_PIXELS[index]
+        scores = self._scores(index, volume, (plan.search // bin_pixels, volume.shape[3], width + beside))
         answers = []
         # All the full-size scores at once would take gigabytes.
-        for rows in interpolated_rows(scores, SIZE_STEP >> index):
+        for rows in interpolated_rows(scores, SIZE_STEP // 2**index):
             entropy = -(rows.softmax(1) * rows.log_softmax(1)).sum(1, keepdim=True)
-            answers.append(torch.cat([soft_argmin(rows, BIN_PIXELS[index]), (-np.log(2) * entropy).exp()], 1))
+            disparity = soft_argmin(rows, bin_pixels)
+            confidence = (-np.log(2) * entropy).exp()
+            answers.append(torch.cat([disparity, confidence], 1))
         maps = torch.stack(answers, 3).flatten(2, 3)[..., above:, :width]
         return maps[:, :1], maps[:, 1:]
 
     def _volumes(self, left: Tensor, right: Tensor, plan: HsmPlan) -> list[Tensor]:
+        """Each decoder's filtered volume, coarsest first."""
+        pyramid = self.features(torch.cat([left, right]), plan.decoders, plan.cells)
         volumes: list[Tensor] = []
-        for index, maps in enumerate(self.features(torch.cat([left, right]), plan.decoders, plan.cells)):
-            size = [side << index for side in (plan.search // SIZE_STEP, *plan.cells)]
-            volume = difference_volume(maps[: len(left)], maps[len(left) :], size[0])
+        for index, maps in enumerate(pyramid):
+            size = [side * 2**index for side in (plan.search // SIZE_STEP, *plan.cells)]
+            volume = difference_volume(maps[: len(left)], maps[len(left) :], bins=size[0])
             if volumes:
-                volume = torch.cat([self.decoders[index - 1].get_submodule("up")(volumes[-1]), volume], 1)
+                from_coarser = self.decoders[index - 1].get_submodule("up")(volumes[-1])
+                volume = torch.cat([from_coarser, volume], 1)
             volumes.append(self.decoders[index](volume, size))
         return volumes
 
     def _scores(self, index: int, volume: Tensor, size: tuple[int, ...]) -> Tensor:
+        """One decoder's logits, interpolated to `size`: bins, height and width."""
         scores = self.decoders[index].get_submodule("score")(volume).float()
         if scores.shape[2] != size[0]:
             scores = F.interpolate(scores, (size[0], *scores.shape[3:]), mode="trilinear")

@@ -1,5 +1,6 @@
 """From a pair of 8-bit images to full-size disparity and confidence, as one module that a back end compiles."""
 
+import math
 from collections.abc import Hashable
 from dataclasses import dataclass
 
@@ -13,6 +14,8 @@ from ..levels import Level
 from .interface import SomeStereoNetwork
 from .resizing import enlarged
 
+EXAMPLE_SHAPE = (67, 67, 3)  # Any size will do for tracing.
+
 
 @dataclass(frozen=True)
 class StereoVariant:
@@ -25,36 +28,45 @@ class StereoVariant:
         cls, network: SomeStereoNetwork, least: int, greatest: int, level: Level, scale: float, size: tuple[int, int]
     ) -> "StereoVariant":
         reduction = round(1 / scale)
-        return cls(least, reduction, network.plan(-((least - greatest) // reduction), level, size))
+        span = math.ceil((greatest - least) / reduction)
+        return cls(least, reduction, network.plan(span, level, size))
 
     def program(self, network: SomeStereoNetwork) -> nn.Module:
         return StereoProgram(network, self)
 
     def example_shapes(self) -> Shapes:
-        return ((67, 67, 3),) * 2  # Any size will do for tracing.
+        return EXAMPLE_SHAPE, EXAMPLE_SHAPE
 
 
 class StereoProgram(nn.Module):
     def __init__(self, network: SomeStereoNetwork, variant: StereoVariant) -> None:
         super().__init__()
-        self.network, self.variant = network, variant
+        self.network = network
+        self.variant = variant
 
     def forward(self, left: Tensor, right: Tensor) -> tuple[Tensor, Tensor]:
-        least, reduction, (height, width) = self.variant.least, self.variant.reduction, left.shape[:2]
-        views = [view.float()[None].permute(0, 3, 1, 2) for view in (left, right)]
-        margin = max(-least, 0)
-        if least:  # The networks search from zero, so one view is moved right by the least shift.
-            views = [
-                F.pad(view, (moved, abs(least) - moved, 0, 0), mode="replicate")
-                for view, moved in zip(views, (margin, margin + least), strict=True)
-            ]
+        """H×W maps from H×W×3 views."""
+        height, width = left.shape[:2]
+        least = self.variant.least
+        reduction = self.variant.reduction
+        left, right = (view.float()[None].permute(0, 3, 1, 2) for view in (left, right))
+
+        # The networks search from zero, so one view is moved right by the least shift.
+        left_margin = max(-least, 0)
+        right_margin = max(least, 0)
+        if least:
+            left = F.pad(left, (left_margin, right_margin, 0, 0), mode="replicate")
+            right = F.pad(right, (right_margin, left_margin, 0, 0), mode="replicate")
         if reduction > 1:
-            views = [
-                F.avg_pool2d(F.pad(view, (0, reduction - 1, 0, reduction - 1), mode="replicate"), reduction)
-                for view in views
-            ]
-        disparity, confidence = enlarged(self.network.match(views[0], views[1], self.variant.plan), reduction)
-        disparity = disparity[0, 0, :height, margin : margin + width] + least
+            left, right = _reduced(left, reduction), _reduced(right, reduction)
+
+        disparity, confidence = enlarged(self.network.match(left, right, self.variant.plan), reduction)
+        disparity = disparity[0, 0, :height, left_margin : left_margin + width] + least
         matched_column = torch.arange(width, device=left.device) - disparity
         seen_by_both = (matched_column > -1) & (matched_column < width)
-        return disparity, confidence[0, 0, :height, margin : margin + width] * seen_by_both
+        return disparity, confidence[0, 0, :height, left_margin : left_margin + width] * seen_by_both
+
+
+def _reduced(view: Tensor, factor: int) -> Tensor:
+    """It is padded first, so that no last row or column is lost."""
+    return F.avg_pool2d(F.pad(view, (0, factor - 1, 0, factor - 1), mode="replicate"), factor)
