@@ -1,18 +1,28 @@
 """pano-resnet50: the network of He et al. (CVPR Workshops 2022), with every convolution wrapping at the seam."""
 
+import math
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
 from depth_core.inference.layers import imagenet_normalised, wrapped
 
-from .heads import HEAD_STRIDE, Heads, PanoNetwork, RingConv, enlarged
+from .heads import HEAD_STRIDE, Heads, PanoNetwork
+from .layers import RingConv, enlarged
+from .output_format import NormalClass
 
-WIDTHS = (256, 512, 1024, 2048)
-DEPTHS = (3, 4, 6, 3)
-PYRAMID, DECODER = 256, 128
-RATES = (6, 12, 18)  # DeepLab's, at 1/16 of a picture 512 high
+STEM_CHANNELS = 64
+STAGE_CHANNELS = (256, 512, 1024, 2048)
+STAGE_BLOCKS = (3, 4, 6, 3)
+PYRAMID_CHANNELS = 256
+DECODER_CHANNELS = 128
+DETAIL_CHANNELS = 48
+FULL_HEIGHT = 512
+ATROUS_RATES = (6, 12, 18)  # DeepLab's, at 1/16 of a picture of `FULL_HEIGHT`
+PLANE_CHANNELS = 4  # the centres' heat map, and the offset's x, y and z
 CERTAIN = 20.0  # a logit
+LEAST_RANGE = 0.01  # keeps its logarithm finite
 
 
 class Bottleneck(nn.Module):
@@ -33,14 +43,14 @@ class Bottleneck(nn.Module):
 class ResNet50(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.stem = RingConv(3, 64, 7, 2)
-        self.stages = nn.ModuleList(
-            nn.Sequential(
-                Bottleneck(inputs, width, 1 if inputs == 64 else 2),
-                *(Bottleneck(width, width, 1) for _ in range(depth - 1)),
-            )
-            for inputs, width, depth in zip((64, *WIDTHS), WIDTHS, DEPTHS, strict=False)
-        )
+        self.stem = RingConv(3, STEM_CHANNELS, 7, 2)
+        self.stages = nn.ModuleList()
+        inputs = STEM_CHANNELS
+        for index, (outputs, blocks) in enumerate(zip(STAGE_CHANNELS, STAGE_BLOCKS, strict=True)):
+            first = Bottleneck(inputs, outputs, stride=1 if index == 0 else 2)
+            rest = [Bottleneck(outputs, outputs, stride=1) for _ in range(blocks - 1)]
+            self.stages.append(nn.Sequential(first, *rest))
+            inputs = outputs
 
     def forward(self, image: Tensor) -> list[Tensor]:
         """Features at 1/4, 1/8, 1/16 and 1/32."""
@@ -53,14 +63,16 @@ class ResNet50(nn.Module):
 class FeaturePyramid(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.lateral = nn.ModuleList(RingConv(width, PYRAMID, 1, activated=False) for width in WIDTHS)
-        self.smooth_quarter, self.smooth_sixteenth = RingConv(PYRAMID, PYRAMID), RingConv(PYRAMID, PYRAMID)
+        self.lateral = nn.ModuleList(RingConv(width, PYRAMID_CHANNELS, 1, activated=False) for width in STAGE_CHANNELS)
+        self.smooth_quarter = RingConv(PYRAMID_CHANNELS, PYRAMID_CHANNELS)
+        self.smooth_sixteenth = RingConv(PYRAMID_CHANNELS, PYRAMID_CHANNELS)
 
     def forward(self, features: list[Tensor]) -> tuple[Tensor, Tensor]:
-        merged = [self.lateral[3](features[3])]
-        for index in (2, 1, 0):
-            merged.append(self.lateral[index](features[index]) + enlarged(merged[-1], 2))
-        return self.smooth_quarter(merged[3]), self.smooth_sixteenth(merged[1])
+        coarsest = self.lateral[3](features[3])
+        sixteenth = self.lateral[2](features[2]) + enlarged(coarsest, 2)
+        eighth = self.lateral[1](features[1]) + enlarged(sixteenth, 2)
+        quarter = self.lateral[0](features[0]) + enlarged(eighth, 2)
+        return self.smooth_quarter(quarter), self.smooth_sixteenth(sixteenth)
 
 
 class AtrousDecoder(nn.Module):
@@ -68,13 +80,15 @@ class AtrousDecoder(nn.Module):
 
     def __init__(self, outputs: int, rates: list[int]) -> None:
         super().__init__()
-        self.branches = nn.ModuleList(
-            [RingConv(PYRAMID, DECODER, 1), *(RingConv(PYRAMID, DECODER, dilation=rate) for rate in rates)]
-        )
-        self.whole_image = nn.Conv2d(PYRAMID, DECODER, 1)
-        self.merge, self.detail = RingConv(5 * DECODER, DECODER, 1), RingConv(PYRAMID, 48, 1)
+        self.branches = nn.ModuleList([RingConv(PYRAMID_CHANNELS, DECODER_CHANNELS, 1)])
+        self.branches.extend(RingConv(PYRAMID_CHANNELS, DECODER_CHANNELS, dilation=rate) for rate in rates)
+        self.whole_image = nn.Conv2d(PYRAMID_CHANNELS, DECODER_CHANNELS, 1)
+        self.merge = RingConv((len(self.branches) + 1) * DECODER_CHANNELS, DECODER_CHANNELS, 1)
+        self.detail = RingConv(PYRAMID_CHANNELS, DETAIL_CHANNELS, 1)
         self.refine = nn.Sequential(
-            RingConv(DECODER + 48, DECODER), RingConv(DECODER, DECODER), nn.Conv2d(DECODER, outputs, 1)
+            RingConv(DECODER_CHANNELS + DETAIL_CHANNELS, DECODER_CHANNELS),
+            RingConv(DECODER_CHANNELS, DECODER_CHANNELS),
+            nn.Conv2d(DECODER_CHANNELS, outputs, 1),
         )
 
     def forward(self, quarter: Tensor, sixteenth: Tensor) -> Tensor:
@@ -88,23 +102,23 @@ class PanoResNet50(PanoNetwork):
     architecture = "pano-resnet50"
 
     def __init__(
-        self, normal_head: bool = True, plane_head: bool = True, normalised: bool = True, height: int = 512
+        self, normal_head: bool = True, plane_head: bool = True, normalised: bool = True, height: int = FULL_HEIGHT
     ) -> None:
         super().__init__()
         if height not in (64, 128, 256, 512):
             raise TypeError(f"height must be 64, 128, 256 or 512, not {height}")
-        self.normal_head, self.plane_head, self.normalised, self.input_size = (
-            normal_head,
-            plane_head,
-            normalised,
-            (height, 2 * height),
-        )
-        self.backbone, self.pyramid = ResNet50(), FeaturePyramid()
-        rates = [-(-rate * height // 512) for rate in RATES]
-        outputs = {"depth": 1, "normal": 3 * normal_head, "plane": 4 * plane_head}
-        self.decoders = nn.ModuleDict(
-            {name: AtrousDecoder(channels, rates) for name, channels in outputs.items() if channels}
-        )
+        self.normal_head = normal_head
+        self.plane_head = plane_head
+        self.normalised = normalised
+        self.input_size = (height, 2 * height)
+        self.backbone = ResNet50()
+        self.pyramid = FeaturePyramid()
+        rates = [math.ceil(rate * height / FULL_HEIGHT) for rate in ATROUS_RATES]
+        self.decoders = nn.ModuleDict({"depth": AtrousDecoder(1, rates)})
+        if normal_head:
+            self.decoders["normal"] = AtrousDecoder(len(NormalClass), rates)
+        if plane_head:
+            self.decoders["plane"] = AtrousDecoder(PLANE_CHANNELS, rates)
 
     def forward(self, rgb: Tensor) -> Heads:
         """The paper has no confidence and no sky. A head that is off says "other", or "no plane"."""
@@ -112,6 +126,8 @@ class PanoResNet50(PanoNetwork):
         outputs = {name: decoder(*pyramid) for name, decoder in self.decoders.items()}
         yes = torch.full_like(outputs["depth"], CERTAIN)
         normal_class = outputs["normal"] if self.normal_head else torch.cat([-yes, -yes, yes], 1)
-        plane = outputs["plane"] if self.plane_head else -yes.expand(-1, 4, -1, -1)
-        log_range = (F.softplus(enlarged(outputs["depth"], HEAD_STRIDE) + 1) + 0.01).log()
-        return Heads(log_range, yes, -yes, normal_class, plane[:, :1], plane[:, 1:])
+        plane = outputs["plane"] if self.plane_head else -yes.expand(-1, PLANE_CHANNELS, -1, -1)
+        log_range = (F.softplus(enlarged(outputs["depth"], HEAD_STRIDE) + 1) + LEAST_RANGE).log()
+        return Heads(
+            log_range, certainty=yes, sky=-yes, normal_class=normal_class, centres=plane[:, :1], offsets=plane[:, 1:]
+        )

@@ -9,10 +9,13 @@ from torch.nn import functional as F
 from depth_core.inference.layers import spread, wrapped
 from depth_core.inference.programs import Shapes
 
-from .conventions import CAMERA, HEAD_CAMERA
-from .heads import HEAD_STRIDE, PanoNetwork, enlarged
+from .heads import HEAD_STRIDE, Heads, PanoNetwork
+from .layers import enlarged
+from .output_format import MAP_HEIGHT, PLANE_MAP_HEIGHT, PLANE_MAP_WIDTH, NormalClass
 
 EDGE_STEP = 0.2  # A 3×3 patch whose log ranges differ by more spans an edge: its middle may lie between surfaces.
+LEAST_SURFACE_SHARE = 0.6  # of an enlarged pixel, that must come from pixels that are off any edge
+SKY_PROBABILITY = 0.5  # above which a pixel is sky
 
 
 @dataclass(frozen=True)
@@ -32,23 +35,26 @@ class PanoProgram(nn.Module):
         self.network = network
 
     def forward(self, rgb: Tensor) -> tuple[Tensor, ...]:
-        """Range, confidence and normal class as `CAMERA` sees them; centres and offsets as `HEAD_CAMERA` does."""
-        size = self.network.input_size
-        heads = self.network(rgb.float()[None])
-        fine = CAMERA.height // size[0]
-        coarse = fine * HEAD_STRIDE
-        sky = enlarged(heads.sky, coarse).sigmoid()
-        on_surface = enlarged((spread(wrapped(heads.log_range, 1))[..., 1:-1] < EDGE_STEP).float(), fine) > 0.6
-        confidence = torch.where(
-            sky > 0.5, 2 * sky - 1, enlarged(heads.certainty.sigmoid(), coarse) * on_surface * (1 - 2 * sky)
-        )
-        distance = enlarged(heads.log_range, fine).exp().masked_fill(sky > 0.5, torch.inf)
-        horizontal, vertical, other = enlarged(heads.normal_class, coarse)[0].unbind()
-        is_other = (other > torch.maximum(horizontal, vertical)) | (sky[0, 0] > 0.5)
-        normal_class = torch.where(is_other, 2, (vertical > horizontal).float()).to(
-            torch.uint8
-        )  # TensorRT casts only floats
-        plane = F.interpolate(
-            torch.cat([heads.centres, heads.offsets], 1), (HEAD_CAMERA.height, HEAD_CAMERA.width), mode="bilinear"
-        )[0]
-        return distance[0, 0], confidence[0, 0], normal_class, plane[0].sigmoid(), plane[1:].permute(1, 2, 0)
+        """Range, confidence, normal class, and the planes' centres and offsets, as `output_format` describes."""
+        heads: Heads = self.network(rgb.float()[None])
+        range_factor = MAP_HEIGHT // self.network.input_size[0]
+        head_factor = range_factor * HEAD_STRIDE
+
+        sky = enlarged(heads.sky, head_factor).sigmoid()
+        off_edges = spread(wrapped(heads.log_range, 1))[..., 1:-1] < EDGE_STEP
+        on_surface = enlarged(off_edges.float(), range_factor) > LEAST_SURFACE_SHARE
+        # Both confidences fall to zero where sky and surface are equally likely.
+        is_sky = sky > SKY_PROBABILITY
+        sky_confidence = 2 * sky - 1
+        surface_confidence = enlarged(heads.certainty.sigmoid(), head_factor) * on_surface * (1 - 2 * sky)
+        confidence = torch.where(is_sky, sky_confidence, surface_confidence)
+        distance = enlarged(heads.log_range, range_factor).exp().masked_fill(sky > SKY_PROBABILITY, torch.inf)
+
+        horizontal, vertical, other = enlarged(heads.normal_class, head_factor)[0].unbind()
+        is_other = (other > torch.maximum(horizontal, vertical)) | (sky[0, 0] > SKY_PROBABILITY)
+        horizontal_or_vertical = (vertical > horizontal).float()  # TensorRT casts only floats.
+        normal_class = torch.where(is_other, NormalClass.OTHER.value, horizontal_or_vertical).to(torch.uint8)
+
+        plane_maps = torch.cat([heads.centres, heads.offsets], 1)
+        plane_maps = F.interpolate(plane_maps, (PLANE_MAP_HEIGHT, PLANE_MAP_WIDTH), mode="bilinear")[0]
+        return distance[0, 0], confidence[0, 0], normal_class, plane_maps[0].sigmoid(), plane_maps[1:].permute(1, 2, 0)

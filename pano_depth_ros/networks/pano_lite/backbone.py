@@ -7,13 +7,14 @@ from torch.nn import functional as F
 
 from depth_core.inference.layers import wrapped
 
-WIDTH = 384
-HEADS = 6
-PATCH = 14
-ROWS, COLUMNS = 16, 32
+WIDTH = 384  # channels of a token
+ATTENTION_HEADS = 6
+NORM_EPSILON = 1e-6
+PATCH = 14  # pixels on a side
+ROWS, COLUMNS = 16, 32  # of patches
 OVERLAP = 2  # Patches that are seen twice, on each side of the seam.
-TAPS = (3, 6, 9)
-BITS = 5
+TAPS = (3, 6, 9)  # the blocks whose outputs are the features
+BITS = 5  # to a weight
 
 
 class PackedLinear(nn.Module):
@@ -34,14 +35,16 @@ class PackedLinear(nn.Module):
         self.register_load_state_dict_post_hook(lambda layer, _: layer.unpack())
 
     def pack(self, codes: Tensor, step: Tensor, minimum: Tensor) -> None:
-        self.planes = torch.from_numpy(np.packbits([codes.numpy() >> bit & 1 for bit in range(BITS)], axis=-1))
-        self.step, self.minimum = step, minimum
+        """Each weight is its row's `minimum` plus its code times the row's `step`."""
+        bit_planes = [(codes.numpy() >> bit) & 1 for bit in range(BITS)]
+        self.planes = torch.from_numpy(np.packbits(bit_planes, axis=-1))
+        self.step = step
+        self.minimum = minimum
         self.unpack()
 
     def unpack(self) -> None:
-        codes = sum(
-            np.unpackbits(plane, axis=-1) * np.uint8(1 << bit) for bit, plane in enumerate(self.planes.cpu().numpy())
-        )
+        planes = self.planes.cpu().numpy()
+        codes = sum(np.unpackbits(plane, axis=-1) * np.uint8(2**bit) for bit, plane in enumerate(planes))
         self.weight = torch.as_tensor(codes).to(self.step).mul_(self.step[:, None]).add_(self.minimum[:, None])
 
     def forward(self, tokens: Tensor) -> Tensor:
@@ -49,6 +52,7 @@ class PackedLinear(nn.Module):
 
 
 def attend(queries_keys_values: Tensor, heads: int) -> Tensor:
+    """Multi-head self-attention, from B×N×3C to B×N×C."""
     queries, keys, values = queries_keys_values.unflatten(2, (3, heads, -1)).permute(2, 0, 3, 1, 4).unbind()
     return F.scaled_dot_product_attention(queries, keys, values).transpose(1, 2).flatten(2)
 
@@ -56,13 +60,17 @@ def attend(queries_keys_values: Tensor, heads: int) -> Tensor:
 class Block(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.norm1, self.norm2 = nn.LayerNorm(WIDTH, 1e-6), nn.LayerNorm(WIDTH, 1e-6)
-        self.qkv, self.project = PackedLinear(WIDTH, 3 * WIDTH), PackedLinear(WIDTH, WIDTH)
-        self.expand, self.shrink = PackedLinear(WIDTH, 4 * WIDTH), PackedLinear(4 * WIDTH, WIDTH)
-        self.gain1, self.gain2 = nn.Parameter(torch.ones(WIDTH)), nn.Parameter(torch.ones(WIDTH))
+        self.norm1 = nn.LayerNorm(WIDTH, NORM_EPSILON)
+        self.norm2 = nn.LayerNorm(WIDTH, NORM_EPSILON)
+        self.qkv = PackedLinear(WIDTH, 3 * WIDTH)
+        self.project = PackedLinear(WIDTH, WIDTH)
+        self.expand = PackedLinear(WIDTH, 4 * WIDTH)  # `expand` and `shrink` are the MLP.
+        self.shrink = PackedLinear(4 * WIDTH, WIDTH)
+        self.gain1 = nn.Parameter(torch.ones(WIDTH))  # The gains are DINOv2's LayerScale.
+        self.gain2 = nn.Parameter(torch.ones(WIDTH))
 
     def forward(self, tokens: Tensor) -> Tensor:
-        tokens = tokens + self.gain1 * self.project(attend(self.qkv(self.norm1(tokens)), HEADS))
+        tokens = tokens + self.gain1 * self.project(attend(self.qkv(self.norm1(tokens)), ATTENTION_HEADS))
         return tokens + self.gain2 * self.shrink(F.gelu(self.expand(self.norm2(tokens))))
 
 
@@ -83,11 +91,12 @@ class Backbone(nn.Module):
 
     def forward(self, image: Tensor) -> Tensor:
         """B×C×ROWS×COLUMNS features, cross-faded at the seam."""
-        tokens, taps = self.tokens(image), []
+        tokens = self.tokens(image)
+        taps = []
         for index, block in enumerate(self.blocks):
             tokens = block(tokens)
             if index in TAPS:
-                taps.append(F.layer_norm(tokens[:, 1:], (WIDTH,)))
+                taps.append(F.layer_norm(tokens[:, 1:], (WIDTH,)))  # without the class token
         maps = torch.cat(taps, 2).unflatten(1, (ROWS, -1)).permute(0, 3, 1, 2)
         fade = (torch.arange(2 * OVERLAP, device=maps.device) + 0.5) / (2 * OVERLAP)
         seam = fade * maps[..., : 2 * OVERLAP] + (1 - fade) * maps[..., -2 * OVERLAP :]

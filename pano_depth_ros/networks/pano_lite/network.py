@@ -6,15 +6,40 @@ from torch.nn import functional as F
 
 from depth_core.inference.layers import ConvexUpsampling, imagenet_normalised
 
-from ..heads import HEAD_STRIDE, Heads, PanoNetwork, RingConv, enlarged
+from ..heads import HEAD_STRIDE, Heads, PanoNetwork
+from ..layers import RingConv, enlarged
 from .anchors import Anchors
 from .backbone import ROWS, TAPS, WIDTH, Backbone, attend
 
 INPUT_SIZE = PanoNetwork.input_size
 HEAD_ROWS = INPUT_SIZE[0] // HEAD_STRIDE
-CONTEXT = 128
-COMPARED = ((0, 3), (1, 2), (1, 3), (2, 3), (3, 4), (3, 5), (4, 5))  # guesses
-HEAD_WIDTHS = (6, 1, 1, 1, 3, 1, 3)  # the blend of guesses, a correction to it, and the rest of `Heads`
+CONTEXT = 128  # channels at the backbone's size
+ATTENTION_HEADS = 4
+
+# The log range is a blend of guesses, each exact for a common surface. These are their channels.
+GUESSES = 6
+FLOOR, LEVEL, CEILING, UPRIGHT, WALL_BY_FOOT, WALL_BY_TOP = range(GUESSES)
+COMPARED_GUESSES = (
+    (FLOOR, UPRIGHT),
+    (LEVEL, CEILING),
+    (LEVEL, UPRIGHT),
+    (CEILING, UPRIGHT),
+    (UPRIGHT, WALL_BY_FOOT),
+    (UPRIGHT, WALL_BY_TOP),
+    (WALL_BY_FOOT, WALL_BY_TOP),
+)
+DIRECT_CHANNELS = 2  # what is regressed for `LEVEL` and `UPRIGHT`: a height, and a horizontal distance
+# The blend's logits, a correction to it, and the rest of `Heads`.
+HEAD_CHANNELS = (GUESSES, 1, 1, 1, 3, 1, 3)
+
+# Fixed gains, which the trained weights assume.
+IMAGE_CONTEXT_GAIN = 0.3  # on the image's own features, beside the backbone's
+SMALL_GAP_GAIN = 5  # on the gaps between guesses, so that small ones show
+BLEND_GAIN = 2
+CORRECTION_GAIN = 0.1
+
+INITIAL_HEAD_GAIN = 0.05
+INITIAL_ROW_DEVIATION = 0.5
 
 
 def joined(*maps: Tensor) -> Tensor:
@@ -37,7 +62,7 @@ class Attention(nn.Module):
     def forward(self, maps: Tensor) -> Tensor:
         columns = maps.permute(0, 3, 2, 1)
         tokens = columns.flatten(0, 1) if self.by_column else columns.flatten(1, 2)
-        change = self.project(attend(self.qkv(tokens), 4))
+        change = self.project(attend(self.qkv(tokens), ATTENTION_HEADS))
         return (change + self.mlp(tokens + change)).reshape(columns.shape).permute(0, 3, 2, 1)
 
 
@@ -46,64 +71,79 @@ class Decoder(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.enter = nn.Conv2d(len(TAPS) * WIDTH, CONTEXT, 1)
-        self.rows = nn.Parameter(0.5 * torch.randn(CONTEXT, ROWS, 1))
+        self.enter = nn.Conv2d(len(TAPS) * WIDTH, CONTEXT, 1)  # takes in the backbone's features
+        self.rows = nn.Parameter(INITIAL_ROW_DEVIATION * torch.randn(CONTEXT, ROWS, 1))  # position embeddings
         self.context = nn.ModuleList(
             [
                 RingConv(CONTEXT, CONTEXT),
-                Attention(True),
-                Attention(False),
+                Attention(by_column=True),
+                Attention(by_column=False),
                 RingConv(CONTEXT, CONTEXT),
-                Attention(True),
-                Attention(False),
+                Attention(by_column=True),
+                Attention(by_column=False),
             ]
         )
         self.stem = nn.Sequential(RingConv(3, 8, 4, 2), RingConv(8, 24, 4, 2))
         self.down = RingConv(24, 48, 4, 2)
         self.into_context = RingConv(48, CONTEXT, 2, 2, activated=False)
-        self.spread = RingConv(CONTEXT, 4 * 48, 1)
-        self.middle = nn.ModuleList([RingConv(48 + 48 + 2, 64), RingConv(64, 64)])
+        self.spread = RingConv(CONTEXT, 4 * 48, 1)  # for a pixel shuffle from 1/16 to 1/8
+        self.middle = nn.ModuleList([RingConv(48 + 48 + 2, 64), RingConv(64, 64)])  # at 1/8
         self.narrow = nn.Conv2d(64, 32, 1)
-        self.fine = nn.ModuleList([RingConv(32 + 24 + 2, 32, 1), RingConv(32, 32)])
+        self.fine = nn.ModuleList([RingConv(32 + 24 + 2, 32, 1), RingConv(32, 32)])  # at 1/4
         self.anchors = Anchors(32, CONTEXT, HEAD_ROWS)
-        self.from_guesses, self.last = nn.Conv2d(2 * len(COMPARED) + 2, 32, 1), RingConv(32, 32)
-        self.coarse_heads = nn.Conv2d(CONTEXT, 2 + sum(HEAD_WIDTHS), 1)
-        self.direct, self.heads = nn.Conv2d(32, 2, 1), nn.Conv2d(32, sum(HEAD_WIDTHS), 1)
+        self.from_guesses = nn.Conv2d(2 * (len(COMPARED_GUESSES) + 1), 32, 1)
+        self.last = RingConv(32, 32)
+        # What `coarse_heads` gives at 1/16 is added to what `direct` and `heads` give at 1/4.
+        self.coarse_heads = nn.Conv2d(CONTEXT, DIRECT_CHANNELS + sum(HEAD_CHANNELS), 1)
+        self.direct = nn.Conv2d(32, DIRECT_CHANNELS, 1)
+        self.heads = nn.Conv2d(32, sum(HEAD_CHANNELS), 1)
         for head in (self.coarse_heads, self.direct, self.heads):
-            head.weight.data *= 0.05
-        self.upsample = ConvexUpsampling(32, 4, wrap=True)
+            head.weight.data *= INITIAL_HEAD_GAIN
+        self.upsample = ConvexUpsampling(32, HEAD_STRIDE, wrap=True)
         latitude = (0.5 - (torch.arange(HEAD_ROWS) + 0.5) / HEAD_ROWS) * torch.pi
         self.register_buffer("latitude", latitude.view(1, 1, -1, 1), persistent=False)
 
     def forward(self, image: Tensor, features: Tensor) -> tuple[Heads, Tensor]:
-        edges = self.stem(image)
-        shapes = self.down(edges)
-        context = self.enter(features) + 0.3 * self.into_context(shapes) + self.rows
+        """The heads, and the guesses that their range blends."""
+        context, fine = self._context_and_detail(image, features)
+        coarse = enlarged(self.coarse_heads(context).float(), HEAD_STRIDE)
+        guesses = self._guesses(self.direct(fine).float() + coarse[:, :DIRECT_CHANNELS], fine, context)
+        fine = fine + self.last(fine + self.from_guesses(_disagreements(guesses)))
+        outputs = self.heads(fine).float() + coarse[:, DIRECT_CHANNELS:]
+        blend, correction, *other_heads = outputs.split(HEAD_CHANNELS, 1)
+        log_range = (guesses * (BLEND_GAIN * blend).softmax(1)).sum(1, keepdim=True) + CORRECTION_GAIN * correction
+        return Heads(self.upsample(log_range, fine), *other_heads), guesses
+
+    def _context_and_detail(self, image: Tensor, features: Tensor) -> tuple[Tensor, Tensor]:
+        """A U-Net over the image, which the backbone's features join at the bottom: its maps at 1/16 and at 1/4."""
+        quarter = self.stem(image)
+        eighth = self.down(quarter)
+        context = self.enter(features) + IMAGE_CONTEXT_GAIN * self.into_context(eighth) + self.rows
         for layer in self.context:
             context = context + layer(context)
-        rows = torch.cat([self.latitude.sin(), self.latitude.cos()], 1).expand(edges.shape[0], -1, -1, edges.shape[3])
-        middle = self.middle[0](joined(F.pixel_shuffle(self.spread(context), 2), shapes, F.avg_pool2d(rows, 2)))
+        latitudes = torch.cat([self.latitude.sin(), self.latitude.cos()], 1)
+        latitudes = latitudes.expand(quarter.shape[0], -1, -1, quarter.shape[3])
+        middle = self.middle[0](joined(F.pixel_shuffle(self.spread(context), 2), eighth, F.avg_pool2d(latitudes, 2)))
         middle = middle + self.middle[1](middle)
-        fine = self.fine[0](joined(enlarged(self.narrow(middle), 2), edges, rows))
-        for layer in self.fine[1:]:
-            fine = fine + layer(fine)
-        coarse = enlarged(self.coarse_heads(context).float(), HEAD_STRIDE)
-        guesses = self._guesses(self.direct(fine).float() + coarse[:, :2], fine, context)
-
-        # Where guesses disagree, the last layer has to choose, and has reason to doubt.
-        known = guesses.detach().split(1, 1)
-        gaps = torch.cat([*(known[first] - known[second] for first, second in COMPARED), known[3]], 1)
-        fine = fine + self.last(fine + self.from_guesses(joined(gaps.tanh(), (5 * gaps.abs()).tanh())))
-        blend, correction, *others = (self.heads(fine).float() + coarse[:, 2:]).split(HEAD_WIDTHS, 1)
-        log_range = (guesses * (2 * blend).softmax(1)).sum(1, keepdim=True) + 0.1 * correction
-        return Heads(self.upsample(log_range, fine), *others), guesses
+        fine = self.fine[0](joined(enlarged(self.narrow(middle), 2), quarter, latitudes))
+        return context, fine + self.fine[1](fine)
 
     def _guesses(self, direct: Tensor, fine: Tensor, context: Tensor) -> Tensor:
-        """Log ranges that are each exact for a common surface: the floor, two for level ones, three for upright."""
+        """Log ranges: a level surface's from its height, and an upright one's from its horizontal distance."""
         height, distance = direct.split(1, 1)
-        by_foot, ceiling, by_top = self.anchors(fine, context, self.latitude, distance)
-        level = torch.cat([torch.zeros_like(height), height, ceiling], 1) - self.latitude.sin().abs().log()
-        return torch.cat([level, torch.cat([distance, by_foot, by_top], 1) - self.latitude.cos().log()], 1)
+        room = self.anchors(fine, context, self.latitude, distance)
+        floor_height = torch.zeros_like(height)  # the logarithm of one camera height
+        level = torch.cat([floor_height, height, room.ceiling_height], 1) - self.latitude.sin().abs().log()
+        upright = torch.cat([distance, room.distance_by_foot, room.distance_by_top], 1) - self.latitude.cos().log()
+        return torch.cat([level, upright], 1)
+
+
+def _disagreements(guesses: Tensor) -> Tensor:
+    """Where guesses disagree, the last layer has to choose, and has reason to doubt."""
+    guess = guesses.detach().split(1, 1)
+    differences = [guess[first] - guess[second] for first, second in COMPARED_GUESSES]
+    gaps = torch.cat([*differences, guess[UPRIGHT]], 1)
+    return joined(gaps.tanh(), (SMALL_GAP_GAIN * gaps.abs()).tanh())
 
 
 class PanoLite(PanoNetwork):
@@ -111,9 +151,13 @@ class PanoLite(PanoNetwork):
 
     def __init__(self) -> None:
         super().__init__()
-        self.backbone, self.decoder = Backbone(), Decoder()
+        self.backbone = Backbone()
+        self.decoder = Decoder()
 
     def forward(self, rgb: Tensor, features: Tensor | None = None) -> Heads | tuple[Heads, Tensor]:
         """Training passes the backbone's `features` from a cache, and also gets the guesses that range blends."""
         image = imagenet_normalised(rgb.permute(0, 3, 1, 2).float())
-        return self.decoder(image, self.backbone(image))[0] if features is None else self.decoder(image, features)
+        if features is not None:
+            return self.decoder(image, features)
+        heads, _ = self.decoder(image, self.backbone(image))
+        return heads
