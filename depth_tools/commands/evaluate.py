@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from tabulate import tabulate
 
 from depth_core.errors import InputError
 from depth_core.files.output_folder import OutputFolder
@@ -17,7 +18,7 @@ from hsm_stereo_ros.estimator import StereoEstimator
 from hsm_stereo_ros.settings import StereoSettings
 from psdepth_training.datasets import find_items, sensor_of
 from psdepth_training.evaluation import pano, stereo, submission
-from psdepth_training.evaluation.published import PUBLISHED
+from psdepth_training.evaluation.published import HEADING, PUBLISHED, PublishedTable
 from psdepth_training.evaluation.scoring import Figures, Scores, ranks, score_items
 
 from ..arguments.settings import given_settings
@@ -31,11 +32,11 @@ Table = list[list[str]]
 class Section:
     title: str
     scores: Scores
-    published: dict[str, Figures]
+    published: list[PublishedTable]
 
     def tables(self) -> list[Table]:
         """One for each kind of figure, with a row for each method and region."""
-        rows = {method: self.scores.means(method) for method in self.scores.methods()} | self.published
+        rows = {method: self.scores.means(method) for method in self.scores.methods()}
         regions: dict[str, dict[str, Figures]] = defaultdict(lambda: defaultdict(dict))
         for method, figures in rows.items():
             for key, value in figures.items():
@@ -71,7 +72,8 @@ class Section:
     def record(self) -> dict[str, Any]:
         return {
             "means": {method: self.scores.means(method) for method in self.scores.methods()},
-            "published": self.published,
+            "published": {method: row for table in self.published for method, row in table.rows.items()},
+            "published_conditions": {method: table.conditions for table in self.published for method in table.rows},
             "robustness": self.studies(),
             "skipped": self.scores.problems(),
             "samples": {sample.name: sample.figures for sample in self.scores.samples if sample.figures},
@@ -101,7 +103,7 @@ def evaluate(options: Namespace) -> None:
     sections = []
     for (kind, path), members, scorer in zip(sets, items, scorers, strict=True):
         for group, scores in score_items(members, scorer).by_group().items():
-            sections.append(Section(f"{kind} {path} {group}".strip(), scores, PUBLISHED.get(kind, {})))
+            sections.append(Section(f"{kind} {path} {group}".strip(), scores, PUBLISHED.get(kind, [])))
     if state.is_main_process:
         _report(sections, sensor, settings, folder)
     state.destroy_process_group()
@@ -138,6 +140,10 @@ def _report(sections: list[Section], sensor: str, settings: dict[str, Any], fold
                 )
         for problem in section.scores.problems():
             print(f"skipped: {problem}")
+        if section.published:
+            print(f"\n{HEADING}")
+        for published in section.published:
+            print(f"\n{published.conditions}\n{tabulate(published.cells(), 'firstrow', 'plain')}")
     record = {
         "settings": settings,
         "protocol": protocol,
@@ -150,6 +156,7 @@ def _report(sections: list[Section], sensor: str, settings: dict[str, Any], fold
         sections=sections,
         settings=settings,
         protocol=protocol,
+        published_heading=HEADING,
         stops=stops,
         braking=Braking(),
     )

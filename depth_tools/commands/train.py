@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from depth_core.errors import InputError
 from psdepth_training.loop.runs import run_recipe
-from psdepth_training.recipes.recipe import read_recipe
+from psdepth_training.recipes.reading import read_recipe
 
 
 def train(options: Namespace) -> None:

@@ -8,7 +8,7 @@ from depth_core.ros import EXECUTABLES
 from depth_core.runtime.frame import Frame
 from depth_core.runtime.outputs import Topic
 from depth_core.settings import Setting
-from psdepth_training.recipes.recipe import Phase, Recipe, Source
+from psdepth_training.recipes.tables import recipe_tables
 
 from ..sensors import SENSORS
 
@@ -23,7 +23,7 @@ is a keyword of the estimator too, and an option of its command: `max_disparity`
 
 def parameter_file() -> str:
     lines = ["# Every parameter, at its default. Copy this file, and pass it to a launch file as params_file."]
-    for sensor in SENSORS.values():
+    for sensor in SENSORS:
         node, settings = EXECUTABLES[sensor.name], sensor.settings_type
         lines += ["", f"/**/{node}:", "  ros__parameters:"]
         for setting in settings.declared():
@@ -38,7 +38,7 @@ def parameter_file() -> str:
 
 def reference_page() -> str:
     lines = [INTRODUCTION]
-    for sensor in SENSORS.values():
+    for sensor in SENSORS:
         node, settings, offline = EXECUTABLES[sensor.name], sensor.settings_type, sensor.estimator_settings_type
         lines += [f"## {node}\n", "| Output | Type | Content |", "|---|---|---|"]
         lines += [_topic_row(topic) for topic in (*sensor.topics, *sensor.coarse_topics)]
@@ -46,17 +46,7 @@ def reference_page() -> str:
         lines += [_setting_row(setting, setting.name in offline.model_fields) for setting in settings.declared()]
         lines.append("")
     lines.append("## Recipes\n")
-    for title, group in (
-        ("Key", Recipe),
-        ("Key of a set in `data` or `validation`", Source),
-        ("Key of a phase", Phase),
-    ):
-        lines += [f"| {title} | Default | Meaning |", "|---|---|---|"]
-        lines += [
-            f"| `{name}` | {_default(field.is_required(), field.default)} | {field.description} |"
-            for name, field in group.model_fields.items()
-        ]
-        lines.append("")
+    lines += recipe_tables()
     return "\n".join(lines)
 
 

@@ -88,7 +88,7 @@ def test_a_wheel_works_outside_the_checkout(folder):
     )
     script = """
 import sys; sys.path.insert(0, "site"); sys.modules["rclpy"] = None
-import depth_core.bag_types as types, psdepth_training.recipe as recipe
+import depth_core.bag_types as types, psdepth_training.recipes.reading as recipe
 from depth_tools.__main__ import main
 assert "site/" in types.__file__ and "site/" in recipe.__file__
 assert types.BagTypes()("pano_stereo_depth/Plane").area == 0 and recipe.read_recipe("hsm-lite").steps > 0

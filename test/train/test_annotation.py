@@ -7,9 +7,8 @@ from scenes import box_room, write
 from depth_core.geometry.cameras import pixel_rays
 from depth_tools.__main__ import main
 from pano_depth_ros.networks.conventions import NormalClass, normal_classes
-from psdepth_training.datasets import annotation
+from psdepth_training.datasets import annotation, find_items
 from psdepth_training.datasets.annotation import CAMERA, annotate, cached_annotation
-from psdepth_training.datasets import find_items
 
 RAYS = pixel_rays(CAMERA)
 
@@ -39,12 +38,14 @@ def test_a_table_is_never_taken_for_the_floor():
     assert annotate(with_table(np.where(room * RAYS[..., 2] < -1.39, np.nan, room))).camera_height is None
 
 
-def test_annotations_are_cached(tmp_path, monkeypatch):
+def test_annotations_are_cached_until_the_code_changes(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     first = cached_annotation(box_room())
-    monkeypatch.delattr(annotation, "annotate")
+    monkeypatch.setattr(annotation, "annotate", lambda distance: annotate(2 * distance))
     second = cached_annotation(box_room())
     assert all(np.array_equal(value, getattr(second, name)) for name, value in vars(first).items())
+    monkeypatch.setattr(annotation, "source_digest", lambda *_: "after an upgrade")
+    assert cached_annotation(box_room()).camera_height == approx(2 * first.camera_height, rel=0.01)
 
 
 def test_the_command_reports_what_it_cannot_label(tmp_path, capsys):

@@ -10,6 +10,7 @@ from scenes import DEMO_HEIGHT, demo_panorama, shifted_pair, write
 
 from depth_core.metrics import Braking, disparity_errors, distance_errors
 from depth_tools.__main__ import main
+from psdepth_training.evaluation.published import HEADING
 
 MPH = 0.44704
 CALIBRATION = "cam0=[500 0 80; 0 500 48; 0 0 1]\ncam1=[500 0 80; 0 500 48; 0 0 1]\nbaseline=600\nndisp=32\n"
@@ -74,7 +75,16 @@ def test_stereo_has_regions_a_baseline_studies_and_a_submission(tmp_path):
     )
     assert np.median(submitted) == approx(20, abs=0.2)
     page = (tmp_path / "out/report.html").read_text()
-    assert "&lt;b&gt;near" in page and "<b>" not in page and "HSM-F" in page and page.count("<img") == 8
+    assert "&lt;b&gt;near" in page and "<b>" not in page and page.count("<img") == 8
+
+
+def test_published_figures_stand_apart_from_a_runs_own(tmp_path, capsys):
+    write_scene(tmp_path / "trainingQ/wall", 20)
+    evaluated(tmp_path, "middlebury", tmp_path / "trainingQ", "--no-baseline", "--backend", "torch")
+    for text in (capsys.readouterr().out, (tmp_path / "out/report.html").read_text()):
+        own, _, published = text.partition(HEADING)
+        assert "non-occluded" in own and "HSM-" not in own
+        assert "in full-size pixels" in published and "HSM-F" in published and "2.07" in published
 
 
 def test_kittis_test_split_gives_submission_files(tmp_path):

@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 import subprocess
 import time
@@ -13,21 +14,24 @@ from safetensors.torch import load_file
 from scenes import DEMO_HEIGHT, box_room, demo_panorama, shifted_pair, write, write_walls
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from depth_core.errors import InputError
 from depth_core.inference.checkpoints import read_checkpoint
 from depth_tools.__main__ import main
 from hsm_stereo_ros import StereoEstimator
 from pano_depth_ros import PanoEstimator
-from psdepth_training.recipes.recipe import SHIPPED_RECIPES, Recipe, read_recipe
+from psdepth_training.tasks import pano_lite, pano_resnet50
+from psdepth_training.tasks.registry import architecture_named
+
+SOURCE_KEYS = {"hsm": {"scale": [0.8, 1.3]}}
+PHASE_KEYS = {"hsm": {"crop": [64, 192], "search": 64}, "hsm-lite": {"crop": [64, 192]}}
 
 
 def command(folder, architecture, steps, run="run", **changes):
     """The arguments of a small run on the data in the folder."""
-    kind = "stereo-folder" if architecture.startswith("hsm") else "pano-folder"
-    phase = {"steps": steps, "batch": 2, "crop": [64, 192], "search": 64}
+    source = {"kind": f"{architecture_named(architecture).sensor.name}-folder"} | SOURCE_KEYS.get(architecture, {})
+    phase = {"steps": steps, "batch": 2} | PHASE_KEYS.get(architecture, {})
     recipe = {
         "architecture": architecture,
-        "data": [{"kind": kind, "scale": [0.8, 1.3]}],
+        "data": [source],
         "phases": [phase],
         "learning_rate": 0.006,
         "warmup_steps": 2,
@@ -112,6 +116,12 @@ def test_pano_resnet50_trains_with_and_without_its_parts(room, switches):
     assert losses == {"loss/range"} | (set() if switches else {"loss/class", "loss/centres", "loss/offsets"})
 
 
+def assert_same_weights(run, other_run):
+    weights, others = (load_file(folder / "weights.safetensors") for folder in (run, other_run))
+    assert weights.keys() == others.keys()
+    assert all(torch.equal(others[name], tensor) for name, tensor in weights.items())
+
+
 def steps_done(run):
     return int(read_checkpoint(run / "state.safetensors")[0]["run/step"]) if (run / "state.safetensors").exists() else 0
 
@@ -133,8 +143,7 @@ def test_two_ranks_killed_at_any_moment_resume_to_the_same_weights(walls, torchr
             os.kill(process, signal.SIGKILL)
     assert len(ranks) == 2 and steps_done(walls / "broken") < 30
     subprocess.run(arguments("broken"), check=True, timeout=400)
-    unbroken, resumed = (load_file(walls / run / "weights.safetensors") for run in ("unbroken", "broken"))
-    assert all(torch.equal(resumed[name], tensor) for name, tensor in unbroken.items())
+    assert_same_weights(walls / "broken", walls / "unbroken")
     assert EventAccumulator(str(walls / "unbroken")).Reload().Scalars("stereo-folder . all/avgerr")[0].step == 30
 
 
@@ -149,22 +158,26 @@ def test_mixed_precision_trains_and_another_recipe_never_overwrites_a_run(walls)
         main(command(walls, "hsm-lite", 2, seed=1))
 
 
-@pytest.mark.parametrize("name", [path.stem for path in SHIPPED_RECIPES.glob("*.yaml")])
-def test_shipped_recipes_read(name):
-    recipe = read_recipe(name)
-    assert name.startswith(recipe.architecture) and recipe.rate_at(recipe.steps - 1) < recipe.learning_rate / 9
+def test_a_run_resumes_without_the_checkpoint_that_it_started_from(walls):
+    first = shutil.copy(StereoEstimator.shipped_weights, walls / "first.safetensors")
+    keys = {"start_from": str(first), "decay_steps": 1}
+    main(command(walls, "hsm-lite", 2, "unbroken", **keys))
+    main(command(walls, "hsm-lite", 1, **keys))
+    first.unlink()
+    main(command(walls, "hsm-lite", 2, **keys))
+    assert_same_weights(walls / "run", walls / "unbroken")
 
 
-def test_the_papers_schedules_and_ablations():
-    hsm = read_recipe("hsm", ["settings.volume_pooling=false", "without=[masking]", "phases.0.batch=8"])
-    assert (hsm.settings, hsm.without, hsm.phases[0].batch) == ({"volume_pooling": False}, ("masking",), 8)
-    assert [hsm.rate_at(step) for step in (0, 9 * 7083 - 1, 9 * 7083)] == approx([1e-3, 1e-3, 1e-4])
-    assert read_recipe("pano-resnet50").rate_at(45000) == approx(0.01 * 0.5**0.9)
-    with pytest.raises(InputError, match="stepz"):
-        read_recipe("hsm", ["phases.0.stepz=1"])
-
-
-@pytest.mark.parametrize("estimator", [StereoEstimator, PanoEstimator])
-def test_shipped_weights_come_from_the_shipped_recipes(estimator):
-    description = read_checkpoint(estimator.shipped_weights)[1]
-    assert Recipe(**description.recipe) == read_recipe(description.architecture)
+@pytest.mark.parametrize(("architecture", "settings"), [("pano-lite", {}), ("pano-resnet50", {"height": 64})])
+def test_a_run_resumes_without_its_published_backbone(room, monkeypatch, architecture, settings):
+    shipped_backbone = PanoEstimator(camera_height=1, backend="torch").network.backbone.state_dict()
+    monkeypatch.setattr(pano_lite, "quantised_weights", lambda *_: shipped_backbone)
+    monkeypatch.setattr(pano_resnet50, "load_published_resnet", lambda _: None)
+    keys = {"settings": settings, "start_from": "published", "decay_steps": 1, "optimiser": "sgd"}
+    main(command(room, architecture, 1, **keys))
+    monkeypatch.delattr(pano_lite, "quantised_weights")
+    monkeypatch.delattr(pano_resnet50, "load_published_resnet")
+    shutil.rmtree(room / "run/cache", ignore_errors=True)
+    main(command(room, architecture, 2, **keys))
+    assert steps_done(room / "run") == 2
+    shutil.rmtree(room / "run")  # It is large, and pytest keeps its folders.

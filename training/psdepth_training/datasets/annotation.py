@@ -2,23 +2,26 @@
 
 import hashlib
 from dataclasses import dataclass
-from pathlib import Path
 
 import cv2
 import numpy as np
 
 from depth_core.files.disk_cache import GIGABYTE, DiskCache
-from depth_core.geometry import plane_fitting
 from depth_core.geometry.cameras import UP, Equirectangular, pixel_rays
 from depth_core.geometry.plane_fitting import PlaneFitter
 from depth_core.geometry.planes import PlaneKind, Planes
+from depth_core.inference.source_digest import source_digest
 
 from .samples import PanoTruth
 
-CAMERA, FITTING_CAMERA = Equirectangular(512, 256), Equirectangular(256, 128)
+CAMERA = Equirectangular(512, 256)
+FITTING_CAMERA = Equirectangular(256, 128)
 CACHE_LIMIT = 50 * GIGABYTE  # Matterport3D and 3D60 together need about 40.
-WINDOW = 5
-PLANE_TOLERANCE = 0.02
+SAME_SURFACE = 0.06  # the share by which an interpolated range may differ from the nearest
+GAPS_PER_HEIGHT = 80  # The widest gap that is filled is this part of the height, or about two degrees.
+WINDOW = 5  # pixels on a side, to which a normal is fitted
+LEAST_SUPPORT = 0.4  # the share of them that must be known
+PLANE_TOLERANCE = 0.02  # of the range
 SMALLEST_FLOOR = 0.01  # of the sphere
 DEEPEST_STEP, MOST_BELOW = 0.2, 0.04  # A floor has at most this share of the sphere more than these metres below it.
 
@@ -46,7 +49,7 @@ def resized_range(distance: np.ndarray, camera: Equirectangular) -> np.ndarray:
     nearest = cv2.resize(distance, size, interpolation=cv2.INTER_NEAREST_EXACT)
     with np.errstate(invalid="ignore", divide="ignore"):
         smooth = 1 / cv2.resize(1 / distance, size, interpolation=cv2.INTER_LINEAR)  # Its inverse is linear on a plane.
-        return np.where(np.abs(smooth / nearest - 1) < 0.06, smooth, nearest)
+        return np.where(np.abs(smooth / nearest - 1) < SAME_SURFACE, smooth, nearest)
 
 
 def annotate(distance: np.ndarray) -> Annotation:
@@ -62,17 +65,16 @@ def annotate(distance: np.ndarray) -> Annotation:
 
 def cached_annotation(distance: np.ndarray) -> Annotation:
     """Annotations are kept by the content of the depth and of the code, so none is ever stale."""
-    code = b"".join(Path(file).read_bytes() for file in (__file__, plane_fitting.__file__))
-    digest = hashlib.sha256(np.ascontiguousarray(distance, np.float32).data)
-    digest.update(code)
+    depth_digest = hashlib.sha256(np.ascontiguousarray(distance, np.float32).data).hexdigest()
 
     def compute() -> dict[str, np.ndarray]:
         fresh = annotate(distance)
         compact = {"normals": fresh.normals.astype(np.float16), "camera_height": np.array(fresh.camera_height or 0)}
         return vars(fresh) | compact
 
-    stored = DiskCache.of_user("labels", CACHE_LIMIT).arrays(digest.hexdigest(), compute)
-    normals, height = stored["normals"].astype(np.float32), float(stored["camera_height"]) or None
+    stored = DiskCache.of_user("labels", CACHE_LIMIT).arrays((depth_digest, source_digest(__name__)), compute)
+    normals = stored["normals"].astype(np.float32)
+    height = float(stored["camera_height"]) or None
     return Annotation(stored["range"], normals, stored["planes"], stored["equations"], height)
 
 
@@ -87,10 +89,9 @@ def completed(truth: PanoTruth) -> PanoTruth:
 def _densified(distance: np.ndarray) -> np.ndarray:
     """Fills gaps of up to about two degrees, such as those between a LiDAR's lines. Sky becomes unknown."""
     known = np.isfinite(distance) & (distance > 0)
-    inverse, window = (
-        np.divide(1, distance, np.zeros(distance.shape, np.float32), where=known),
-        (len(distance) // 80 | 1,) * 2,
-    )
+    inverse = np.divide(1, distance, np.zeros(distance.shape, np.float32), where=known)
+    odd_side = len(distance) // GAPS_PER_HEIGHT | 1
+    window = odd_side, odd_side
     enclosed = cv2.morphologyEx(known.view(np.uint8), cv2.MORPH_CLOSE, np.ones(window, np.uint8))
     with np.errstate(invalid="ignore", divide="ignore"):
         between = cv2.blur(known.astype(np.float32), window) / cv2.blur(inverse, window)
@@ -99,7 +100,8 @@ def _densified(distance: np.ndarray) -> np.ndarray:
 
 def _normals(distance: np.ndarray) -> np.ndarray:
     """From the plane that best fits each pixel's neighbourhood."""
-    known, margin = np.isfinite(distance), WINDOW // 2
+    known = np.isfinite(distance)
+    margin = WINDOW // 2
 
     def local_sum(values: np.ndarray) -> np.ndarray:
         padded = np.pad(values, ((0, 0), (margin, margin), (0, 0)), "wrap")
@@ -107,19 +109,18 @@ def _normals(distance: np.ndarray) -> np.ndarray:
 
     points = pixel_rays(CAMERA) * np.where(known, distance, 0).astype(float)[..., None]
     moments = np.stack([local_sum(points * points[..., axis, None]) for axis in range(3)], 2)
-    towards = -np.linalg.solve(
-        moments + 1e-12 * np.eye(3) * (1 + moments.trace(axis1=2, axis2=3)[..., None, None]),
-        local_sum(points)[..., None],
-    )[..., 0]
-    supported = known & (cv2.blur(known.astype(np.float32), (WINDOW, WINDOW)) > 0.4)
-    return (towards / (np.linalg.norm(towards, axis=2, keepdims=True) + 1e-30) * supported[..., None]).astype(
-        np.float32
-    )
+    # The ridge keeps a window with too few known points solvable.
+    ridge = 1e-12 * np.eye(3) * (1 + moments.trace(axis1=2, axis2=3)[..., None, None])
+    towards = -np.linalg.solve(moments + ridge, local_sum(points)[..., None])[..., 0]
+    supported = known & (cv2.blur(known.astype(np.float32), (WINDOW, WINDOW)) > LEAST_SUPPORT)
+    normals = towards / (np.linalg.norm(towards, axis=2, keepdims=True) + 1e-30)
+    return (normals * supported[..., None]).astype(np.float32)
 
 
 def _camera_height(distance: np.ndarray, planes: Planes) -> float | None:
     """The distance of the largest level plane that the scene stands on. A table has walls and legs below it."""
-    rays, share = pixel_rays(CAMERA), CAMERA.pixel_shares()
+    rays = pixel_rays(CAMERA)
+    share = CAMERA.pixel_shares()
     sizes = np.bincount(planes.instance_map.ravel(), share.ravel(), len(planes) + 1)
     for plane in sorted(planes, key=lambda plane: -sizes[plane.id]):
         if plane.kind == PlaneKind.HORIZONTAL and sizes[plane.id] > SMALLEST_FLOOR:

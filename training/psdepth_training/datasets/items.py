@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import cv2
 import numpy as np
@@ -27,6 +27,7 @@ class Item:
     picture: Path  # the left view, or the panorama
     # Folders that may be named as a split too, though they mix training and held-out samples.
     folders: tuple[str, ...] = field(default=(), kw_only=True)
+    group: str = field(default="", kw_only=True)  # Figures are reported for each group apart.
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -43,6 +44,9 @@ class Item:
             cv2.error,
         ) as error:
             raise InputError(f"the sample {self.name} cannot be used: {error}") from error
+
+
+SomeItem = TypeVar("SomeItem", bound=Item)
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,12 @@ class StereoItem(Item):
 @dataclass(frozen=True)
 class PanoItem(Item):
     read_truth: Callable[[], PanoTruth]
-    group: str = ""  # Figures are reported for each group apart.
+    truth_files: tuple[Path, ...]  # all that `read_truth` may read
+
+    def file_versions(self) -> list[tuple[str, int, int]]:
+        """The name, size and time of each of its files, which tell cheaply whether the sample has changed."""
+        files = {path: path.stat() for path in (self.picture, *self.truth_files) if path.is_file()}
+        return [(str(path.resolve()), status.st_size, status.st_mtime_ns) for path, status in files.items()]
 
     def truth(self) -> PanoTruth:
         with self._reading():
@@ -88,6 +97,11 @@ class Layout(NamedTuple):
     pattern: str
     # For a set whose pictures are known by their file names alone, in whatever folder a list has them.
     identify: Callable[[str], Identity | None] = lambda _: None
+
+
+def top_folder(name: str) -> str:
+    """The split of a sample in a plain folder."""
+    return name.partition("/")[0] if "/" in name else "train"
 
 
 def first_existing(*paths: Path) -> Path | None:

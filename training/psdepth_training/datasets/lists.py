@@ -15,7 +15,8 @@ def listed_items(items: list[Item], layout: Layout, root: Path, path: Path) -> l
         lines = path.read_text(encoding="utf-8-sig").splitlines()
     except (OSError, UnicodeError) as error:
         raise InputError(f"cannot read the list of samples {path} as UTF-8 text: {error}") from error
-    index, left_out = _Index(items, layout, root), Counter[str]()
+    index = _Index(items, layout, root)
+    left_out = Counter[str]()
     chosen: dict[str, Item] = {}
     for number, line in enumerate((line.strip().replace("\\", "/") for line in lines), 1):
         if not line:

@@ -10,6 +10,7 @@ from depth_core.pictures.files import read_picture
 
 MAP_NAMES = {"depth", "disparity", "distance", "range"}
 NOTHING_HIT = 65504  # Renderers write the greatest half float, 1e10 or infinity where a ray hits nothing.
+MILLIMETRE = 0.001  # the usual unit of a PNG of depth
 
 Channels = dict[str, np.ndarray]
 
@@ -92,5 +93,6 @@ def _pfm(path: Path) -> Channels:
     with path.open("rb") as file:
         kind, size, scale = (file.readline(64).split() for _ in range(3))
         # The scale's size is ignored: Middlebury's is not 1, but its values are meant as stored.
-        shape, order = (int(size[1]), int(size[0]), {b"Pf": 1, b"PF": 3}[kind[0]]), "<" if float(scale[0]) < 0 else ">"
+        shape = int(size[1]), int(size[0]), {b"Pf": 1, b"PF": 3}[kind[0]]
+        order = "<" if float(scale[0]) < 0 else ">"
         return _split(path, np.frombuffer(file.read(), order + "f4").reshape(shape)[::-1])

@@ -9,12 +9,12 @@ from numpy.random import Generator
 
 from depth_core.errors import InputError
 
-from ..recipes.recipe import Source
 from .items import Item
+from .source import Source
 
 Entry = TypeVar("Entry")
 Loaded = TypeVar("Loaded")
-PATIENCE = 100  # unusable samples in a row, after which the data as a whole is to blame
+MOST_ATTEMPTS = 100  # unusable samples in a row, after which the data as a whole is to blame
 
 
 class Mixture(Generic[Entry]):
@@ -26,13 +26,15 @@ class Mixture(Generic[Entry]):
         """A sample that `load` refuses is named once, and another is drawn in its place."""
         loaded = []
         for choice in self._choose(rng, count):
-            for attempt in range(1, PATIENCE + 1):
+            for attempt in range(1, MOST_ATTEMPTS + 1):
                 try:
                     loaded.append(load(*choice))
                     break
                 except InputError as error:
-                    if attempt == PATIENCE:
-                        raise InputError(f"{PATIENCE} samples in a row were unusable; the last: {error}") from error
+                    if attempt == MOST_ATTEMPTS:
+                        raise InputError(
+                            f"{MOST_ATTEMPTS} samples in a row were unusable; the last: {error}"
+                        ) from error
                     if str(error) not in self._reported:
                         self._reported.add(str(error))
                         print(f"skipping: {error}", file=sys.stderr)

@@ -7,15 +7,20 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
+from .items import PICTURES, Identity, Layout, PanoItem, top_folder, with_suffix
+from .maps import MILLIMETRE, read_map
 from .samples import PanoTruth
-from .items import PICTURES, Identity, Layout, PanoItem, with_suffix
-from .maps import read_map
 
-NEAREST, FARTHEST = 0.02, 1000  # Some sets mark the unknown with 0.01, and some with 1e10.
+NEAREST, FARTHEST = 0.02, 1000  # metres. Some sets mark the unknown with 0.01, and some with 1e10.
+LOWEST_CAMERA, HIGHEST_CAMERA = 0.05, 10  # metres
+# Metres for each count of a 16-bit PNG.
+MATTERPORT_UNIT = 1 / 4000
+STANFORD_UNIT = 1 / 512
+# Structured3D's official split is by the scene's number.
+FIRST_VAL_SCENE, FIRST_TEST_SCENE = 3000, 3250
 
 # Matterport3D's official split. The other 61 houses are for training.
 MATTERPORT_SPLITS = {
@@ -45,9 +50,8 @@ def _scanned(path: Path, png_unit: float, camera_height: float | None = None) ->
 
 
 def _item(root: Path, split: str, picture: Path, depth: Path, png_unit: float = 1) -> PanoItem:
-    return PanoItem(
-        picture.relative_to(root).with_suffix("").as_posix(), split, picture, partial(_scanned, depth, png_unit)
-    )
+    name = picture.relative_to(root).with_suffix("").as_posix()
+    return PanoItem(name, split, picture, partial(_scanned, depth, png_unit), truth_files=(depth,))
 
 
 def matterport(root: Path) -> Iterator[PanoItem]:
@@ -57,7 +61,9 @@ def matterport(root: Path) -> Iterator[PanoItem]:
         )
 
     for depth in root.glob("*/pano_depth/*.png"):  # UniFuse's form
-        yield _item(root, split(depth), depth.parents[1] / "pano_skybox_color" / f"{depth.stem}.jpg", depth, 1 / 4000)
+        yield _item(
+            root, split(depth), depth.parents[1] / "pano_skybox_color" / f"{depth.stem}.jpg", depth, MATTERPORT_UNIT
+        )
     for depth in root.glob("*/*/depth.npy"):  # HoHoNet's
         yield _item(root, split(depth), depth.with_name("color.jpg"), depth)
 
@@ -65,9 +71,8 @@ def matterport(root: Path) -> Iterator[PanoItem]:
 def stanford(root: Path) -> Iterator[PanoItem]:
     for depth in root.glob("area_*/pano/depth/*_depth.png"):
         split = "test" if depth.parents[2].name.startswith("area_5") else "train"
-        yield _item(
-            root, split, depth.parents[1] / "rgb" / depth.name.replace("_depth.png", "_rgb.png"), depth, 1 / 512
-        )
+        picture = depth.parents[1] / "rgb" / depth.name.replace("_depth.png", "_rgb.png")
+        yield _item(root, split, picture, depth, STANFORD_UNIT)
 
 
 def three_d_sixty(root: Path) -> Iterator[PanoItem]:
@@ -82,7 +87,8 @@ def three_d_sixty(root: Path) -> Iterator[PanoItem]:
 def _three_d_sixty_split(file_name: str) -> str:
     """SunCG's scenes were split at random, so only the lists know theirs."""
     match = THREE_D_SIXTY_PICTURE.fullmatch(file_name)
-    if not (place := match and (match["area"] or match["house"])):
+    place = (match["area"] or match["house"]) if match else None
+    if not place:
         return "SunCG"
     return next((name for name, places in THREE_D_SIXTY_SPLITS.items() if place in places.split()), "train")
 
@@ -90,22 +96,19 @@ def _three_d_sixty_split(file_name: str) -> str:
 def _three_d_sixty_identity(file_name: str) -> Identity | None:
     if not (match := THREE_D_SIXTY_PICTURE.fullmatch(file_name)):
         return None
-    return Identity("Stanford2D3D" if match["area"] else "Matterport3D" if match["house"] else "SunCG", match["view"])
+    if match["area"]:
+        return Identity("Stanford2D3D", match["view"])
+    return Identity("Matterport3D" if match["house"] else "SunCG", match["view"])
 
 
 def structured3d(root: Path) -> Iterator[PanoItem]:
     for depth in root.glob("scene_[0-9][0-9][0-9][0-9][0-9]/2D_rendering/*/panorama/full/depth.png"):
         scene = int(depth.parents[4].name[-5:])
-        yield _item(
-            root,
-            "train" if scene < 3000 else "val" if scene < 3250 else "test",
-            depth.with_name("rgb_rawlight.png"),
-            depth,
-            0.001,
-        )
+        split = "train" if scene < FIRST_VAL_SCENE else "val" if scene < FIRST_TEST_SCENE else "test"
+        yield _item(root, split, depth.with_name("rgb_rawlight.png"), depth, MILLIMETRE)
 
 
-def _meta(folder: Path) -> dict[str, Any]:
+def _meta(folder: Path) -> dict[str, float | str]:
     path = folder / "meta.json"
     return {key.lower(): value for key, value in dict(json.loads(path.read_bytes())).items()} if path.is_file() else {}
 
@@ -116,30 +119,25 @@ def _folder_truth(folder: Path) -> PanoTruth:
             return PanoTruth(
                 truth["range"], truth["normals"].astype(np.float32), truth["planes"], float(truth["camera_height"])
             )
-    depth, height = (
-        with_suffix(folder / "depth", (".png", ".npy", ".pfm", ".exr")),
-        _meta(folder).get("camera_height_m"),
-    )
+    depth = with_suffix(folder / "depth", (".png", ".npy", ".pfm", ".exr"))
+    height = _meta(folder).get("camera_height_m")
     if depth is None:
         raise ValueError("it has no depth.png, depth.npy, depth.pfm or depth.exr")
-    if height is not None and not 0.05 <= float(height) <= 10:
-        raise ValueError(f"its camera_height_m of {height} is not between 0.05 and 10 metres")
-    return _scanned(depth, 0.001, None if height is None else float(height))
+    if height is not None and not LOWEST_CAMERA <= float(height) <= HIGHEST_CAMERA:
+        raise ValueError(f"its camera_height_m of {height} is not between {LOWEST_CAMERA} and {HIGHEST_CAMERA} metres")
+    return _scanned(depth, MILLIMETRE, None if height is None else float(height))
 
 
 def plain_folder(root: Path) -> Iterator[PanoItem]:
     for picture in root.rglob("rgb.*"):
         if picture.suffix.lower() in PICTURES:
-            name, group = picture.parent.relative_to(root).as_posix(), ""
+            folder = picture.parent
+            name = folder.relative_to(root).as_posix()
+            group = ""
             with suppress(OSError, ValueError, TypeError):  # A broken file is named when its sample is read.
-                group = str(_meta(picture.parent).get("kind", ""))
-            yield PanoItem(
-                name,
-                name.partition("/")[0] if "/" in name else "train",
-                picture,
-                partial(_folder_truth, picture.parent),
-                group,
-            )
+                group = str(_meta(folder).get("kind", ""))
+            truth_files = (folder / "truth.npz", folder / "meta.json", *sorted(folder.glob("depth.*")))
+            yield PanoItem(name, top_folder(name), picture, partial(_folder_truth, folder), truth_files, group=group)
 
 
 LAYOUTS = {

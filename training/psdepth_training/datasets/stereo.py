@@ -13,20 +13,27 @@ from depth_core.pictures.files import read_picture
 from hsm_stereo_ros.rig.calibration import StereoRig
 from hsm_stereo_ros.rig.calibration_files import read_calibration
 
+from .items import PICTURES, Layout, StereoItem, first_existing, top_folder, with_suffix
+from .maps import MILLIMETRE, read_map
 from .samples import StereoSample
-from .items import PICTURES, Layout, StereoItem, first_existing, with_suffix
-from .maps import read_map
 
-PNG_DISPARITY = 1 / 256
-ARGOVERSE_BASELINE = 0.2986
+PNG_DISPARITY = 1 / 256  # pixels for each count
+ARGOVERSE_BASELINE = 0.2986  # metres
+# The search range of each benchmark, in pixels. Middlebury gives one for each scene.
+ETH3D_SEARCH = 64
+KITTI_SEARCH = 192
+SCENEFLOW_SEARCH = 192
+ARGOVERSE_SEARCH = 512
+HR_VS_SEARCH = 768
 MAPS = (".npy", ".pfm", ".png", ".exr")
-VARIANTS = {"exposure": "E", "lighting": "L"}
+VARIANTS = {"exposure": "E", "lighting": "L"}  # Middlebury's marks for other takes of the right view
 
 
 def _calibrated(sample: StereoSample, path: Path | None) -> StereoSample:
     if path is None:
         return sample
-    calibration, (height, width) = read_calibration([path], colour=True), sample.left.shape[:2]
+    calibration = read_calibration([path], colour=True)
+    height, width = sample.left.shape[:2]
     rig = StereoRig.from_projections(calibration.left, calibration.right, width, height)
     return replace(sample, rig=rig, max_disparity=calibration.max_disparity or sample.max_disparity)
 
@@ -58,7 +65,7 @@ def scenes(search: int | None, root: Path) -> Iterator[StereoItem]:
 
 def _kitti_truth(folder: Path, file: str, suffix: str, sample: StereoSample) -> StereoSample:
     calibration = first_existing(*(folder / name / f"{file[:6]}.txt" for name in ("calib_cam_to_cam", "calib")))
-    sample = _calibrated(replace(sample, max_disparity=192), calibration)
+    sample = _calibrated(replace(sample, max_disparity=KITTI_SEARCH), calibration)
     everything, visible = (first_existing(folder / f"disp_{pixels}{suffix}" / file) for pixels in ("occ", "noc"))
     if path := everything or visible:
         sample = replace(sample, disparity=read_map(path, PNG_DISPARITY))
@@ -73,7 +80,7 @@ def kitti(left_folder: str, right_folder: str, suffix: str, root: Path) -> Itera
 
 
 def _sceneflow_truth(path: Path, sample: StereoSample) -> StereoSample:
-    return replace(sample, disparity=read_map(path), max_disparity=192)
+    return replace(sample, disparity=read_map(path), max_disparity=SCENEFLOW_SEARCH)
 
 
 def sceneflow(root: Path) -> Iterator[StereoItem]:
@@ -81,10 +88,8 @@ def sceneflow(root: Path) -> Iterator[StereoItem]:
         for left in frames.rglob("left/*.png"):
             inside = left.relative_to(frames)
             truth = partial(_sceneflow_truth, frames.with_name("disparity") / inside.with_suffix(".pfm"))
-            name, split = (
-                left.relative_to(root).with_suffix("").as_posix(),
-                "test" if inside.parts[0] == "TEST" else "train",
-            )
+            name = left.relative_to(root).with_suffix("").as_posix()
+            split = "test" if inside.parts[0] == "TEST" else "train"
             yield StereoItem(name, split, left, left.parents[1] / "right" / left.name, truth)
 
 
@@ -96,7 +101,7 @@ def _argoverse_truth(log: Path, disparity: Path | None, sample: StereoSample) ->
     return replace(
         sample,
         rig=rig,
-        max_disparity=512,
+        max_disparity=ARGOVERSE_SEARCH,
         disparity=read_map(disparity, PNG_DISPARITY) if disparity else sample.disparity,
     )
 
@@ -128,35 +133,29 @@ def _folder_truth(folder: Path, root: Path, sample: StereoSample) -> StereoSampl
     sample = _calibrated(sample, first_existing(folder / "calib.txt", root / "calib.txt"))
     if disparity := with_suffix(folder / "disparity", MAPS):
         return replace(sample, disparity=read_map(disparity, PNG_DISPARITY))
-    depth_path, rig = with_suffix(folder / "depth", MAPS), sample.rig
-    if depth_path is None or rig is None:
+    depth_path = with_suffix(folder / "depth", MAPS)
+    if depth_path is None or sample.rig is None:
         raise ValueError("it needs a disparity file, or a depth file and a calib.txt")
-    depth = read_map(depth_path, 0.001)
-    return replace(
-        sample, disparity=rig.camera.fx * rig.baseline / np.where(depth > 0, depth, np.nan) + rig.principal_shift
-    )
+    depth = read_map(depth_path, MILLIMETRE)
+    return replace(sample, disparity=sample.rig.shift_at(np.where(depth > 0, depth, np.nan)))
 
 
 def plain_folder(root: Path) -> Iterator[StereoItem]:
     for left in root.rglob("left.*"):
         if left.suffix.lower() in PICTURES:
-            name, right = left.parent.relative_to(root).as_posix(), with_suffix(left.with_name("right"), PICTURES)
-            yield StereoItem(
-                name,
-                name.partition("/")[0] if "/" in name else "train",
-                left,
-                right or left.with_stem("right"),
-                partial(_folder_truth, left.parent, root),
-            )
+            name = left.parent.relative_to(root).as_posix()
+            right = with_suffix(left.with_name("right"), PICTURES) or left.with_stem("right")
+            yield StereoItem(name, top_folder(name), left, right, partial(_folder_truth, left.parent, root))
 
 
 SCENE = "<scene>/{im0.png, im1.png, calib.txt, disp0GT.pfm or disp0.pfm}"
 LAYOUTS = {
     "middlebury": Layout(partial(scenes, None), SCENE),
     "eth3d": Layout(
-        partial(scenes, 64), "two_view_training/<scene>/{im0.png, im1.png}, two_view_training_gt/<scene>/disp0GT.pfm"
+        partial(scenes, ETH3D_SEARCH),
+        "two_view_training/<scene>/{im0.png, im1.png}, two_view_training_gt/<scene>/disp0GT.pfm",
     ),
-    "hr-vs": Layout(partial(scenes, 768), "trainingF/<frame>/{im0.png, im1.png, disp0GT.pfm}"),
+    "hr-vs": Layout(partial(scenes, HR_VS_SEARCH), "trainingF/<frame>/{im0.png, im1.png, disp0GT.pfm}"),
     "kitti2012": Layout(
         partial(kitti, "colored_0", "colored_1", ""),
         "training/{colored_0, colored_1, disp_occ, disp_noc}/<number>_10.png",

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict
-from typing import Any
 
 import cv2
 import numpy as np
@@ -19,9 +18,11 @@ from ..datasets.annotation import completed, resized_range
 from ..datasets.items import PanoItem
 from .scoring import Figures, SampleScore
 
-FARTHEST = 10.0
-SKY_COUNTS_AS = 20.0
-LARGEST_SHOWN = 0.3
+FARTHEST = 10.0  # metres
+SKY_COUNTS_AS = 20.0  # metres
+NEAREST_SHOWN = 0.7  # metres
+LARGEST_SHOWN = 0.3  # relative error
+MATCHING_OVERLAP = 0.5  # Above this, a plane can match only one other.
 PROTOCOL = (
     "Means of per-image figures at 1024×512, over true ranges up to 10 m, with no alignment to the truth. "
     "Sky counts as 20 m, and rmse_log is of log10. Unless a set has exact ones, "
@@ -30,11 +31,12 @@ PROTOCOL = (
 
 
 class PanoScorer:
-    def __init__(self, settings: Mapping[str, Any]) -> None:
+    def __init__(self, settings: Mapping[str, object]) -> None:
         self._estimator = PanoEstimator(camera_height=1, **settings)
 
     def __call__(self, item: PanoItem, illustrate: bool) -> SampleScore:
-        sample, network = item.load(), self._estimator.network
+        sample = item.load()
+        network = self._estimator.network
         truth = completed(sample.truth)
         assert truth.normals is not None and truth.planes is not None
         if truth.camera_height is None and network.normalised:
@@ -42,24 +44,22 @@ class PanoScorer:
         settings = self._estimator.settings.replaced(camera_height=truth.camera_height or 1)
         result = self._estimator.estimate(sample.rgb, UP, settings)
         distance = resized_range(truth.range, CAMERA)
-        distance, estimate = (
-            np.where(distance <= FARTHEST, distance, np.nan),
-            np.nan_to_num(result.range, posinf=SKY_COUNTS_AS),
-        )
+        distance = np.where(distance <= FARTHEST, distance, np.nan)
+        estimate = np.nan_to_num(result.range, posinf=SKY_COUNTS_AS)
         if np.isnan(distance).all():
             raise InputError(f"the sample {item.name} has no ground truth within {FARTHEST:g} m")
 
         figures = asdict(distance_errors(estimate, distance))
         del figures["coverage"]
-        known = _like(truth.planes, np.isfinite(distance).astype(np.uint8)).astype(bool) & truth.normals.any(2)
+        known = _resized_like(truth.planes, np.isfinite(distance).astype(np.uint8)).astype(bool) & truth.normals.any(2)
         if known.any() and network.normal_head:
             figures |= class_quality(
-                _like(truth.planes, result.normal_class)[known], normal_classes(truth.normals)[known]
+                _resized_like(truth.planes, result.normal_class)[known], normal_classes(truth.normals)[known]
             )
         if truth.planes[known].any():
             figures |= plane_quality(
                 result.planes,
-                _like(truth.planes, result.planes.instance_map)[known],
+                _resized_like(truth.planes, result.planes.instance_map)[known],
                 truth.planes[known],
                 truth.normals[known],
             )
@@ -67,7 +67,7 @@ class PanoScorer:
         if illustrate:
             score.pictures = {
                 "Panorama": cv2.resize(sample.rgb, (CAMERA.width, CAMERA.height), interpolation=cv2.INTER_AREA),
-                "Range": distance_colours(result.range, 0.7, FARTHEST),
+                "Range": distance_colours(result.range, NEAREST_SHOWN, FARTHEST),
                 f"Error: red is {LARGEST_SHOWN:.0%} or more": colour_scale(
                     np.abs(estimate / distance - 1), 0, LARGEST_SHOWN
                 ),
@@ -75,7 +75,7 @@ class PanoScorer:
         return score
 
 
-def _like(reference: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def _resized_like(reference: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return cv2.resize(labels, reference.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
 
 
@@ -97,18 +97,18 @@ def class_quality(found: np.ndarray, true: np.ndarray) -> Figures:
 def plane_quality(planes: Planes, found: np.ndarray, true: np.ndarray, true_normals: np.ndarray) -> Figures:
     """Planes match at an overlap above one half. Panoptic quality also charges for the missed and the spurious."""
     overlaps = _overlaps(found, true)[1:, 1:]
-    matches = np.argwhere(overlaps > 0.5) + 1
+    matches = np.argwhere(overlaps > MATCHING_OVERLAP) + 1
     found_count, true_count = (len(np.unique(labels[labels > 0])) for labels in (found, true))
     figures = {
-        "planes/panoptic_quality": float(2 * overlaps[overlaps > 0.5].sum() / (found_count + true_count)),
+        "planes/panoptic_quality": float(2 * overlaps[overlaps > MATCHING_OVERLAP].sum() / (found_count + true_count)),
         "planes/recall": len(matches) / true_count,
         "planes/pixel_recall": float(np.isin(true[true > 0], matches[:, 1]).mean()),
     }
     if len(matches):
-        normals = [
-            (planes[mine - 1].normal, np.median(true_normals[true == theirs], 0)) for mine, theirs in matches.tolist()
-        ]
-        figures["planes/normal_degrees"] = float(
-            np.degrees(np.mean([np.arctan2(np.linalg.norm(np.cross(a, b)), a @ b) for a, b in normals]))
-        )
+        angles = []
+        for found_label, true_label in matches.tolist():
+            normal = planes[found_label - 1].normal
+            true_normal = np.median(true_normals[true == true_label], 0)
+            angles.append(np.arctan2(np.linalg.norm(np.cross(normal, true_normal)), normal @ true_normal))
+        figures["planes/normal_degrees"] = float(np.degrees(np.mean(angles)))
     return figures

@@ -10,11 +10,11 @@ from depth_core.pictures.arrays import as_rgb
 from depth_core.pictures.files import read_picture
 
 Series = Iterator[tuple[float, np.ndarray]]
-ROTATIONS = (0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4)
-SHIFTS = (0, 0.25, 0.5, 1, 1.5, 2, 2.5, 3, 3.5, 4)
-STOPS = (-2, -1, 0, 1, 2)
-PATCH_SIDES = (0, 25, 50, 75, 100, 150, 200)
-GAMMA = 2.2
+ROTATIONS = (0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4)  # degrees
+SHIFTS = (0, 0.25, 0.5, 1, 1.5, 2, 2.5, 3, 3.5, 4)  # pixels
+STOPS = (-2, -1, 0, 1, 2)  # of exposure
+PATCH_SIDES = (0, 25, 50, 75, 100, 150, 200)  # pixels
+GAMMA = 2.2  # of the pictures, in whose values a stop is less than a doubling
 
 
 def robustness_studies(right: np.ndarray, variants: Mapping[str, Path]) -> dict[str, Series]:
@@ -27,7 +27,8 @@ def robustness_studies(right: np.ndarray, variants: Mapping[str, Path]) -> dict[
         return cv2.warpAffine(right, transform, (width, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
 
     def covered(side: int) -> np.ndarray:
-        view, top, start = right.copy(), max(height - side, 0) // 2, max(width - side, 0) // 2
+        view = right.copy()
+        top, start = max(height - side, 0) // 2, max(width - side, 0) // 2
         view[top : top + side, start : start + side] = right.mean((0, 1))
         return view
 

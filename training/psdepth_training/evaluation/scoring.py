@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -14,11 +13,10 @@ from depth_core.devices import choose_device
 from depth_core.errors import InputError
 from depth_core.pictures.arrays import size_within
 
-from ..datasets.items import Item
+from ..datasets.items import SomeItem
 
-SomeItem = TypeVar("SomeItem", bound=Item)
 Figures = dict[str, float]
-ILLUSTRATED = 6
+ILLUSTRATED = 6  # samples of each set that get pictures
 PICTURE_WIDTH = 640
 
 
@@ -69,16 +67,12 @@ def score_items(items: Sequence[SomeItem], score: Callable[[SomeItem, bool], Sam
     state = ranks()
     illustrated = set(np.linspace(0, len(items) - 1, ILLUSTRATED).round().tolist())
     scored = []
-    for index in tqdm(
-        range(state.process_index, len(items), state.num_processes),
-        "scoring",
-        leave=False,
-        disable=None if state.is_main_process else True,
-    ):
+    own_share = range(state.process_index, len(items), state.num_processes)
+    for index in tqdm(own_share, "scoring", leave=False, disable=None if state.is_main_process else True):
         try:
             sample = score(items[index], index in illustrated)
         except InputError as error:
-            sample = SampleScore(items[index].name, getattr(items[index], "group", ""), problem=str(error))
+            sample = SampleScore(items[index].name, items[index].group, problem=str(error))
         sample.pictures = {caption: _shrunk(picture) for caption, picture in sample.pictures.items()}
         scored.append((index, sample))
     return Scores([sample for _, sample in sorted(gather_object(scored), key=lambda entry: entry[0])])

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -37,21 +36,20 @@ def stereo_figures(estimate: np.ndarray, sample: StereoSample, valid: np.ndarray
         regions["valid/"] = known & valid
     if sample.rig is not None:
         with np.errstate(divide="ignore"):
-            depth = sample.rig.camera.fx * sample.rig.baseline / (sample.disparity - sample.rig.principal_shift)
+            depth = sample.rig.depth_at(sample.disparity - sample.rig.principal_shift)
         regions |= {f"{near}–{far} m/": known & (depth > near) & (depth <= far) for near, far in STOPPING_RANGES}
     figures: Figures = {}
     for region, mask in regions.items():
         if mask.any():
-            errors = disparity_errors(estimate[mask], sample.disparity[mask]) | {
-                "share": 100 * float(mask.sum() / known.sum())
-            }
+            errors = disparity_errors(estimate[mask], sample.disparity[mask])
+            errors["share"] = 100 * float(mask.sum() / known.sum())
             figures |= {region + name: value for name, value in errors.items()}
     return figures
 
 
 @dataclass(frozen=True)
 class StereoScorer:
-    settings: Mapping[str, Any]  # the estimator's; each sample's own range applies unless this has one
+    settings: Mapping[str, object]  # the estimator's; each sample's own range applies unless this has one
     baseline: bool = False
     robustness: bool = False
     submit: Submitter | None = None
@@ -77,9 +75,8 @@ class StereoScorer:
                 score.studies[study] = {method: {} for method in methods}
                 for amount, right in rights:
                     for method, match in methods.items():
-                        score.studies[study][method][amount] = float(
-                            np.abs(match(right) - sample.disparity)[known].mean()
-                        )
+                        error = np.abs(match(right) - sample.disparity)
+                        score.studies[study][method][amount] = float(error[known].mean())
         if illustrate:
             low, high = np.quantile(sample.disparity[known], [0.01, 0.99]).tolist()
             score.pictures = {

@@ -10,6 +10,7 @@ from depth_core.files.output_folder import OutputFolder
 from depth_core.pictures.files import write_pfm
 
 from ..datasets.items import StereoItem
+from ..datasets.stereo import PNG_DISPARITY
 
 KITTI_FOLDERS = {"kitti2015": "disp_0", "kitti2012": "."}
 KINDS = ("middlebury", *KITTI_FOLDERS)
@@ -26,5 +27,5 @@ def write_submission(kind: str, folder: OutputFolder, item: StereoItem, disparit
     else:
         # KITTI's two splits share their file names, and it reads 0 as "no estimate".
         place = Path("submission", kind, item.name.partition("/")[0], KITTI_FOLDERS[kind])
-        stored = (256 * disparity).round().clip(1, 0xFFFF).astype(np.uint16)
+        stored = (disparity / PNG_DISPARITY).round().clip(1, 0xFFFF).astype(np.uint16)
         folder.write(f"{place}/{item.picture.name}", cv2.imencode(".png", stored)[1].tobytes())

@@ -1,108 +1,99 @@
 """From a recipe to weights: finds or renders the data, builds the network, and trains it."""
 
 from pathlib import Path
-from typing import Any
 
 import torch
-from torch import nn
 
 from depth_core.errors import InputError
 from depth_core.inference.checkpoints import read_checkpoint
-from hsm_stereo_ros.estimator import StereoEstimator
-from pano_depth_ros.estimator import PanoEstimator
+from depth_core.inference.programs import Network
+from depth_core.runtime.sensor import SomeSensor
 
 from ..datasets import find_items, sensor_of
+from ..datasets.items import Item
 from ..datasets.mixture import Mixture
-from ..evaluation import pano, stereo
+from ..datasets.source import RENDERED, Source
 from ..evaluation.scoring import Scores, score_items
-from ..tasks.hsm import HsmTask
-from ..tasks.pano_lite import PanoLiteTask, quantised_backbone
-from ..tasks.pano_resnet50 import PanoResNetTask
-from ..tasks.pretrained import load_published_resnet
-from ..recipes.recipe import Recipe, Source
-from ..tasks.hsm_lite import StereoLiteTask
-from .trainer import Task, accelerator_for, train
-
-ESTIMATORS: dict[str, Any] = {"stereo": StereoEstimator, "pano": PanoEstimator}
+from ..recipes.recipe import Recipe
+from ..tasks.interface import TaskInputs
+from ..tasks.registry import Architecture, architecture_named
+from .run_folder import RunFolder
+from .trainer import Trainer, accelerator_for
 
 
 def run_recipe(recipe: Recipe, data: Path, output: Path, furniture: Path | None = None, workers: int = 0) -> Path:
+    """Train, or resume, the run in `output`. Returns the path of its weights."""
     torch.set_flush_denormal(True)  # Denormal numbers slow a CPU's convolutions many times over.
+    architecture = architecture_named(recipe.architecture)
+    folder = RunFolder(output)
     accelerator = accelerator_for(recipe)
     with accelerator.main_process_first():
-        training, validation = (
-            [(source, _items(source, recipe.sensor, data, furniture)) for source in sources]
-            for sources in (recipe.data, recipe.validation)
+        training = [(source, _items(source, architecture.sensor, data, furniture)) for source in recipe.data]
+        validation = [(source, _items(source, architecture.sensor, data, furniture)) for source in recipe.validation]
+        saved = folder.saved_state(recipe)
+        network = _random_network(architecture, recipe)
+        inputs = TaskInputs(
+            network, Mixture(training), recipe.without, recipe.options, folder.cache, accelerator.device
         )
-        network = _first_network(recipe)
-        task = _task(recipe, network, Mixture(training), output / "cache", accelerator.device)
+        if saved:
+            network.load_state_dict(saved.network)
+        elif recipe.start_from == "published":
+            architecture.task.load_published_backbone(inputs)
+        elif recipe.start_from == "shipped":
+            _load_checkpoint(network, architecture.sensor.shipped_weights, recipe)
+        elif recipe.start_from != "random":
+            _load_checkpoint(network, Path(recipe.start_from).expanduser(), recipe)
+        task = architecture.task(inputs)
         output.mkdir(parents=True, exist_ok=True)
 
     def validate(weights: Path) -> dict[str, Scores]:
-        settings = {"checkpoint": weights, "device": accelerator.device, "backend": "torch"}
-        scorer: Any = stereo.StereoScorer(settings) if recipe.sensor == "stereo" else pano.PanoScorer(settings)
+        scorer = task.scorer({"checkpoint": weights, "device": accelerator.device, "backend": "torch"})
         return {
             f"{source.kind} {source.path} {source.split}": score_items(items, scorer) for source, items in validation
         }
 
-    return train(accelerator, network, task, recipe, output, validate, workers)
+    trainer = Trainer(accelerator, network, task, recipe, folder, saved)
+    del saved  # It holds a second copy of the weights.
+    trainer.run(validate, workers)
+    return folder.weights
 
 
-def _items(source: Source, sensor: str, data: Path, furniture: Path | None) -> list[Any]:
+def _items(source: Source, sensor: SomeSensor, data: Path, furniture: Path | None) -> list[Item]:
     folder = data / Path(source.path).expanduser()
-    if source.kind == "rendered":
+    if source.kind == RENDERED:
         from ..render.folder import render_folder  # Its ray tracer is not built for every machine.
 
-        wanted = {
-            path.name for path in render_folder(sensor, folder, source.scenes, source.seed, furniture, source.style)
-        }
-        return [item for item in find_items(f"{sensor}-folder", folder) if item.name in wanted]
-    if sensor_of(source.kind) != sensor:
-        raise InputError(f"{source.kind} is not a {sensor} data set, which this recipe's network needs")
+        rendered = render_folder(sensor.name, folder, source.scenes, source.seed, furniture, source.style)
+        wanted = {path.name for path in rendered}
+        return [item for item in find_items(f"{sensor.name}-folder", folder) if item.name in wanted]
+    if sensor_of(source.kind) != sensor.name:
+        raise InputError(f"{source.kind} is not a {sensor.name} data set, which this recipe's network needs")
     return find_items(source.kind, folder, source.split)
 
 
-def _first_network(recipe: Recipe) -> nn.Module:
-    estimator = ESTIMATORS[recipe.sensor]
+def _random_network(architecture: Architecture, recipe: Recipe) -> Network:
     torch.manual_seed(recipe.seed)
     try:
-        network = next(kind for kind in estimator.networks if kind.architecture == recipe.architecture)(
-            **recipe.settings
-        )
+        return architecture.network(**recipe.settings)
     except TypeError as error:
         raise InputError(f"the settings {recipe.settings} do not suit {recipe.architecture}: {error}") from error
-    if recipe.start_from not in ("published", "random"):
-        path = estimator.shipped_weights if recipe.start_from == "shipped" else Path(recipe.start_from).expanduser()
-        tensors, description = read_checkpoint(path)
-        try:
-            network.load_state_dict(_grown(tensors, network) if recipe.grow else tensors)
-        except RuntimeError as error:
-            raise InputError(
-                f"{path} holds {description.architecture} {description.settings}, "
-                f"not the recipe's {recipe.architecture} {recipe.settings}"
-            ) from error
-    return network
 
 
-def _grown(tensors: dict[str, torch.Tensor], network: nn.Module) -> dict[str, torch.Tensor]:
+def _load_checkpoint(network: Network, path: Path, recipe: Recipe) -> None:
+    tensors, description = read_checkpoint(path)
+    try:
+        network.load_state_dict(_grown(tensors, network) if recipe.grow else tensors)
+    except RuntimeError as error:
+        raise InputError(
+            f"{path} holds {description.architecture} {description.settings}, "
+            f"not the recipe's {recipe.architecture} {recipe.settings}"
+        ) from error
+
+
+def _grown(tensors: dict[str, torch.Tensor], network: Network) -> dict[str, torch.Tensor]:
     """The network's own first weights, with those of a smaller one in their leading corners."""
     grown = network.state_dict()
     for name in tensors.keys() & grown.keys():
-        grown[name][tuple(slice(size) for size in tensors[name].shape)] = tensors[name]
+        corner = tuple(slice(size) for size in tensors[name].shape)
+        grown[name][corner] = tensors[name]
     return tensors | grown
-
-
-def _task(recipe: Recipe, network: Any, mixture: Mixture[Any], cache: Path, device: torch.device) -> Task:
-    if recipe.architecture == "hsm":
-        return HsmTask(mixture, recipe.without)
-    if recipe.architecture == "hsm-lite":
-        return StereoLiteTask(mixture, recipe.without, network.surfaces is not None, recipe.slack)
-    if recipe.architecture == "pano-resnet50":
-        if recipe.start_from == "published":
-            load_published_resnet(network.backbone)
-        return PanoResNetTask(mixture, recipe.without, network)
-    if recipe.start_from == "random":
-        raise InputError("pano-lite's backbone is frozen, and cannot start from random weights")
-    if recipe.start_from == "published":
-        network.backbone = quantised_backbone(mixture, cache)
-    return PanoLiteTask(mixture, recipe.without, network.backbone.to(device), cache, recipe.caution)

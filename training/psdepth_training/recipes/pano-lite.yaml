@@ -7,7 +7,7 @@ data:
   - {kind: rendered, path: rendered/pano, scenes: 450, weight: 0.28, style: busy}
   - {kind: rendered, path: rendered/pano, scenes: 300, weight: 0.3, style: fitted}
 without: [flip]
-caution: 0.4
+overshoot_penalty: 0.4
 learning_rate: 0.0018
 weight_decay: 0.1
 warmup_steps: 30

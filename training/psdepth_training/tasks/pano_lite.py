@@ -1,186 +1,146 @@
-"""Batches and losses for pano-lite. Its backbone is frozen, so each panorama's features are computed once."""
-
-import hashlib
-import sys
-from collections.abc import Collection, Iterable, Iterator
-from itertools import islice
-from pathlib import Path
+"""Batches and losses for pano-lite. An error here is one of log range, and so about a share of the range."""
 
 import numpy as np
 import torch
 from numpy.random import Generator
-from safetensors.torch import load_file, save_file
+from pydantic import Field
 from torch import Tensor, nn
 from torch.nn import functional as F
 from torch.utils.data import default_collate
-from tqdm import tqdm
 
-from depth_core.errors import InputError
-from depth_core.files.atomic import atomic_path
-from depth_core.inference.layers import imagenet_normalised
 from pano_depth_ros.networks.conventions import NormalClass
 from pano_depth_ros.networks.heads import HEAD_STRIDE
-from pano_depth_ros.networks.pano_lite.backbone import COLUMNS, Backbone
-from pano_depth_ros.networks.pano_lite.network import INPUT_SIZE
+from pano_depth_ros.networks.pano_lite.backbone import COLUMNS
+from pano_depth_ros.networks.pano_lite.network import PanoLite
 
-from ..datasets.items import PanoItem
-from ..datasets.mixture import Mixture
-from .losses import masked_mean
-from ..augment.pano import photographed
-from .pano_targets import ON_HEADS, class_loss, labelled, mean_directions, offset_loss, rearranged, targets
 from ..augment.photometric import Response
-from .pretrained import published_backbone, quantise
-from ..recipes.recipe import Augmentation, Phase
-from ..datasets.samples import PanoSample
-from ..loop.trainer import Batch
+from ..datasets.items import PanoItem
+from .frozen_backbone import CachedPanorama, FeatureCache, quantised_weights
+from .interface import Batch, Options, Phase, TaskInputs
+from .losses import masked_mean
+from .pano import ON_HEADS, PanoTask, class_loss, offset_loss
 
-CALIBRATION_PANORAMAS = 24
-FARTHEST = 60.0  # camera heights
-FEATURE_DROPOUT = 0.1
-TOLERANCES = (0.02, 0.05, 0.1)
+# Range and its shape lead. The other heads share the decoder, and are weighted so as not to crowd those out.
+LOSS_WEIGHTS = {
+    "range": 4,  # the error at each pixel
+    "shape": 3,  # its changes between neighbours
+    "guesses": 0.5,  # each geometric guess, on its own kind of surface
+    "certainty": 0.2,
+    "sky": 0.5,
+    "class": 0.3,  # of the normal
+    "centres": 0.5,  # of the planes
+    "offsets": 0.2,  # to those centres
+}
+FARTHEST = 60.0  # camera heights. What is farther is learned as this far.
+SLOPE_STEPS = (2, 8)  # pixels between the neighbours that are compared, for edges and for whole surfaces
+FREE_OVERSHOOT = 0.05  # Less is not penalised, so that what is plain to see stays unbiased and only doubt leans nearer.
+TOLERANCES = (0.02, 0.05, 0.1)  # The certainty head gives the logit of an error within the last.
+LOGIT_PER_LOG_TOLERANCE = 1.7  # how that logit is taken to fall for a tighter one
+LEVEL_GUESSES = slice(1, 3)  # Guess 0 is the floor, which is exact and has nothing to learn.
+UPRIGHT_GUESSES = slice(3, None)
+GUESS_ERROR_KNEE = 10  # Above an error of one over this the cost grows as a logarithm, for a guess may be far off.
+GUESS_ERROR_DIVISOR = 5  # leaves small errors a slope of 2
+
+FEATURE_DROPOUT = 0.1  # the share of the backbone's channels, so that the decoder leans on none
+RECOLOURING = 0.6  # of the decoder's picture, whose cached colours would otherwise be learned by heart
 
 
-class PanoLiteTask:
-    normalisation = "range over camera height"
+class PanoLiteOptions(Options):
+    overshoot_penalty: float = Field(
+        0, ge=0, description="How much more a range that is too far costs than one that is too near."
+    )
+
+
+Inputs = TaskInputs[PanoLite, PanoItem, PanoLiteOptions]
+
+
+class PanoLiteTask(PanoTask[PanoLite, PanoLiteOptions]):
+    options_type = PanoLiteOptions
+    has_published_backbone = True
+    has_frozen_backbone = True
     stored_type = torch.float16
 
-    def __init__(
-        self,
-        mixture: Mixture[PanoItem],
-        without: Collection[Augmentation],
-        backbone: Backbone,
-        cache: Path,
-        caution: float = 0,
-    ) -> None:
-        self.without, self.caution = without, caution
-        identity = hashlib.sha256(
-            backbone.get_buffer("blocks.0.qkv.planes").cpu().numpy().tobytes() + repr(sorted(without)).encode()
-        )
-        folder = cache / f"features-{identity.hexdigest()[:12]}"
-        folder.mkdir(parents=True, exist_ok=True)
-        sets = []
-        for source, items in mixture.sets:
-            paths = {
-                item.picture: folder / f"{hashlib.sha256(bytes(item.picture.resolve())).hexdigest()[:24]}.safetensors"
-                for item in items
-            }
-            missing = [item for item in items if not paths[item.picture].exists()]
-            for item, sample in _usable(tqdm(missing, "features", mininterval=2, disable=not missing)):
-                self._prepare(item.name, sample, backbone, paths[item.picture])
-            sets.append((source, [path for path in paths.values() if path.exists()]))
-            if not sets[-1][1]:
-                raise InputError(f"none of the {source.kind} samples can be used")
-        self.mixture = Mixture(sets)
+    def __init__(self, inputs: Inputs) -> None:
+        super().__init__(inputs)
+        self._cache = FeatureCache(inputs.network.backbone, inputs.mixture, inputs.without, inputs.cache)
+        self._panoramas = self._cache.fill(inputs.device)
+
+    @classmethod
+    def load_published_backbone(cls, inputs: Inputs) -> None:
+        _, first_set = inputs.mixture.sets[0]
+        inputs.network.backbone.load_state_dict(quantised_weights(first_set, inputs.cache))
 
     def batch(self, rng: Generator, phase: Phase) -> Batch:
-        batch = default_collate(self.mixture.draw(rng, phase.batch, lambda _, path: self._sample(rng, path)))
-        features = batch["features"].contiguous(memory_format=torch.channels_last)
-        return batch | {"features": features, "rgb": batch["rgb"].permute(0, 2, 3, 1).contiguous()}
+        samples = self._panoramas.draw(rng, phase.batch, lambda _, panorama: self._sample(rng, panorama))
+        batch = default_collate(samples)
+        batch["features"] = batch["features"].contiguous(memory_format=torch.channels_last)
+        batch["rgb"] = batch["rgb"].permute(0, 2, 3, 1).contiguous()
+        return batch
 
     def losses(self, network: nn.Module, batch: Batch) -> dict[str, Tensor]:
         heads, guesses = network(batch["rgb"], batch["features"])
         log_range = batch["log_range"].float()
-        known, truth = log_range.isfinite(), log_range.nan_to_num(0, 0, 0).clamp(max=np.log(FARTHEST))
-        error, solid, sky = heads.log_range - truth, known[ON_HEADS], log_range[ON_HEADS].isposinf()
-        return {
-            "range": 4 * masked_mean(error.abs() + self.caution * _overshoot(error), known),
-            "shape": 3 * (_slope_loss(error, known, 2) + _slope_loss(error, known, 8)),
-            "guesses": 0.5 * _guess_loss(guesses, truth, batch["normal_class"][:, None], solid),
-            "certainty": 0.2 * masked_mean(_doubt(heads.certainty, error.detach()), solid),
-            "sky": 0.5
-            * masked_mean(F.binary_cross_entropy_with_logits(heads.sky, sky.float(), reduction="none"), solid | sky),
-            "class": 0.3 * class_loss(heads, batch, known),
-            "centres": 0.5 * F.binary_cross_entropy_with_logits(heads.centres, batch["centres"].float()),
-            "offsets": 0.2 * offset_loss(heads, batch),
+        known = log_range.isfinite()
+        solid = known[ON_HEADS]
+        sky = log_range[ON_HEADS].isposinf()
+        truth = log_range.nan_to_num(0, 0, 0).clamp(max=np.log(FARTHEST))
+        error = heads.log_range - truth
+        terms = {
+            "range": masked_mean(error.abs() + self.options.overshoot_penalty * (error - FREE_OVERSHOOT).relu(), known),
+            "shape": sum(_slope_loss(error, known, step) for step in SLOPE_STEPS),
+            "guesses": _guess_loss(guesses, truth, batch["normal_class"][:, None], solid),
+            "certainty": _certainty_loss(heads.certainty, error.detach(), solid),
+            "sky": masked_mean(
+                F.binary_cross_entropy_with_logits(heads.sky, sky.float(), reduction="none"), solid | sky
+            ),
+            "class": class_loss(heads, batch, known),
+            "centres": F.binary_cross_entropy_with_logits(heads.centres, batch["centres"].float()),
+            "offsets": offset_loss(heads, batch),
         }
+        return {name: LOSS_WEIGHTS[name] * torch.as_tensor(term) for name, term in terms.items()}
 
-    def _sample(self, rng: Generator, path: Path) -> Batch:
-        sample, yaw = load_file(path), 0 if "yaw" in self.without else int(rng.integers(COLUMNS))
-        rgb = sample["rgb"].numpy()
+    def _sample(self, rng: Generator, panorama: CachedPanorama) -> Batch:
+        """Every map has its columns last, so that all turn alike, by whole columns of the features."""
+        maps = self._cache.read(panorama)
+        yaw = 0 if "yaw" in self.without else int(rng.integers(COLUMNS))
+        rgb = maps["rgb"].numpy()
         if "colour" not in self.without:
-            rgb = Response(np.ones(3), 1, 0).perturbed(rng, 0.6)(rgb)
-        kept = torch.from_numpy(rng.random((len(sample["features"]), 1, 1)) > FEATURE_DROPOUT)
-        sample |= {
-            "rgb": torch.from_numpy(rgb).permute(2, 0, 1),
-            "features": sample["features"].float() * (kept / (1 - FEATURE_DROPOUT)),
-        }
-        return {name: maps.roll(yaw * maps.shape[-1] // COLUMNS, -1) for name, maps in sample.items()}
-
-    @torch.no_grad()
-    def _prepare(self, name: str, sample: PanoSample, backbone: Backbone, path: Path) -> None:
-        """Features can be turned afterwards, but not mirrored or recoloured: that is decided here, once."""
-        rng = np.random.default_rng(list(hashlib.sha256(name.encode()).digest()[:8]))
-        sample = rearranged(sample, "flip" not in self.without and rng.random() < 0.5)
-        rgb = torch.from_numpy(sample.rgb if "colour" in self.without else photographed(rng, sample.rgb))
-        features = backbone(_as_input(rgb[None].to(backbone.positions.device)))[0].cpu()
-        maps = {"features": features, "rgb": rgb} | targets(sample, sample.truth.camera_height or 1, mean_directions)
-        with atomic_path(path) as scratch:
-            save_file(
-                {
-                    key: (tensor.half() if tensor.is_floating_point() else tensor).contiguous()
-                    for key, tensor in maps.items()
-                },
-                scratch,
-            )
+            rgb = Response.neutral().perturbed(rng, RECOLOURING)(rgb)
+        maps["rgb"] = torch.from_numpy(rgb).permute(2, 0, 1)
+        kept = torch.from_numpy(rng.random((len(maps["features"]), 1, 1)) > FEATURE_DROPOUT)
+        maps["features"] = maps["features"].float() * (kept / (1 - FEATURE_DROPOUT))
+        return {name: image.roll(yaw * image.shape[-1] // COLUMNS, -1) for name, image in maps.items()}
 
 
-def quantised_backbone(mixture: Mixture[PanoItem], cache: Path) -> Backbone:
-    path = cache / "backbone.safetensors"
-    if not path.exists():
-        pictures = [sample.rgb for _, sample in islice(_usable(mixture.sets[0][1]), CALIBRATION_PANORAMAS)]
-        if not pictures:
-            raise InputError("none of the first data set's samples can be used")
-        backbone = published_backbone()
-        quantise(backbone, _as_input(torch.from_numpy(np.stack(pictures))))
-        cache.mkdir(parents=True, exist_ok=True)
-        with atomic_path(path) as scratch:
-            save_file({name: tensor.contiguous() for name, tensor in backbone.state_dict().items()}, scratch)
-    backbone = Backbone()
-    backbone.load_state_dict(load_file(path))
-    return backbone
-
-
-def _usable(items: Iterable[PanoItem]) -> Iterator[tuple[PanoItem, PanoSample]]:
-    for item in items:
-        try:
-            yield item, labelled(item, INPUT_SIZE, needs_height=True)
-        except InputError as error:
-            print(f"skipping: {error}", file=sys.stderr)
-
-
-def _as_input(rgb: Tensor) -> Tensor:
-    return imagenet_normalised(rgb.permute(0, 3, 1, 2).float())
-
-
-def _overshoot(error: Tensor) -> Tensor:
-    """Small errors go free, so that what is plain to see stays unbiased and only doubt leans nearer."""
-    return (error - TOLERANCES[1]).relu()
-
-
-def _doubt(certainty: Tensor, error: Tensor) -> Tensor:
+def _certainty_loss(certainty: Tensor, error: Tensor, solid: Tensor) -> Tensor:
     """One logit has to foretell several tolerances, so that it also ranks the pixels that are nearly all right."""
-    losses = [
-        F.binary_cross_entropy_with_logits(
-            certainty + 1.7 * np.log(tolerance / TOLERANCES[-1]),
-            F.avg_pool2d((error.abs() < tolerance).float(), HEAD_STRIDE),
-            reduction="none",
-        )
-        for tolerance in TOLERANCES
-    ]
-    return torch.stack(losses).mean(0)
+    entropies = []
+    for tolerance in TOLERANCES:
+        logit = certainty + LOGIT_PER_LOG_TOLERANCE * np.log(tolerance / TOLERANCES[-1])
+        share_right = F.avg_pool2d((error.abs() < tolerance).float(), HEAD_STRIDE)
+        entropies.append(F.binary_cross_entropy_with_logits(logit, share_right, reduction="none"))
+    return masked_mean(torch.stack(entropies).mean(0), solid)
 
 
 def _guess_loss(guesses: Tensor, truth: Tensor, normal_class: Tensor, solid: Tensor) -> Tensor:
     """Each guess learns on the surfaces that it is made for, even while the blend ignores it."""
-    error = torch.log1p(10 * (guesses - F.avg_pool2d(truth, HEAD_STRIDE)).abs()) / 5
-    level, upright = (solid & (normal_class == kind) for kind in (NormalClass.HORIZONTAL, NormalClass.VERTICAL))
-    upper = slice(error.shape[2] // 2)
-    ceilings = masked_mean(error[:, 1:3, upper].sum(1, keepdim=True), level[:, :, upper])
-    return ceilings + masked_mean(error[:, 3:].sum(1, keepdim=True), upright)
+    error = guesses - F.avg_pool2d(truth, HEAD_STRIDE)
+    cost = torch.log1p(GUESS_ERROR_KNEE * error.abs()) / GUESS_ERROR_DIVISOR
+    level = solid & (normal_class == NormalClass.HORIZONTAL)
+    upright = solid & (normal_class == NormalClass.VERTICAL)
+    above_horizon = slice(cost.shape[2] // 2)
+    ceilings = masked_mean(cost[:, LEVEL_GUESSES, above_horizon].sum(1, keepdim=True), level[:, :, above_horizon])
+    walls = masked_mean(cost[:, UPRIGHT_GUESSES].sum(1, keepdim=True), upright)
+    return ceilings + walls
 
 
 def _slope_loss(error: Tensor, known: Tensor, step: int) -> Tensor:
     """Penalises changes in the error between neighbours, which keeps walls flat and edges sharp."""
-    error, known = error[..., ::step, ::step], known[..., ::step, ::step]
+    error = error[..., ::step, ::step]
+    known = known[..., ::step, ::step]
     across = masked_mean((error - error.roll(1, 3)).abs(), known & known.roll(1, 3))
-    return across + masked_mean(error.diff(dim=2).abs(), known[..., 1:, :] & known[..., :-1, :])
+    down = masked_mean(error.diff(dim=2).abs(), known[..., 1:, :] & known[..., :-1, :])
+    return across + down
+
+
+TASK = PanoLiteTask
