@@ -4,20 +4,14 @@ import cv2
 import numpy as np
 import OpenEXR
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from pytest import approx
 from scenes import box_room, shifted_pair, texture, write, write_walls
 
 from depth_core.errors import InputError
-from psdepth_training.augment import hsm as hsm_augmentation, hsm_lite as stereo_augmentation
 from psdepth_training.datasets import LAYOUTS, find_items
 from psdepth_training.datasets.mixture import Mixture
-from psdepth_training.tasks.pano_targets import box_centres, labelled
-from psdepth_training.augment.pano import rearranged
 from psdepth_training.datasets.source import Source
 from psdepth_training.recipes.reading import read_recipe
-from psdepth_training.datasets.samples import StereoSample
 
 LEFT, RIGHT = shifted_pair(12.5, 96, 64)
 TRUTH = np.where(np.arange(64)[:, None] < 8, np.inf, np.full((64, 96), 12.5))  # The top rows are unknown.
@@ -235,13 +229,6 @@ def test_3d60_is_split_by_house_and_area(three_d_sixty):
 def test_training_on_a_source_folder_leaves_out_the_scored_houses(three_d_sixty, source, metres):
     mixture = Mixture([(source, find_items("3d60", three_d_sixty, source.split))])
     assert set(ranges_of(mixture.draw(np.random.default_rng(0), 40, lambda _, item: item))) == metres
-
-
-        for scored in (scored for scored in recipe.validation if scored.path == trained.path):
-            if trained.kind == "rendered":
-                assert trained.seed != scored.seed
-            else:
-                assert "all" not in (trained.split, scored.split) and not splits & set(scored.split.split("+"))
 
 
 DEPTH, ONES = np.full((32, 64), 3.5, np.float32), np.ones((32, 64), np.float32)

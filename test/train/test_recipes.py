@@ -21,10 +21,16 @@ def test_a_shipped_recipe_reads_without_warnings_and_survives_storage(name, caps
 
 @pytest.mark.parametrize("name", NAMES)
 def test_no_recipe_trains_on_a_split_that_is_scored(name):
-    for trained in read_recipe(name).data:
+    recipe = read_recipe(name)
+    for trained in recipe.data:
         splits = set(trained.split.split("+"))
         assert not splits & {"val", "test"}
         assert "all" not in splits or trained.kind in ("rendered", "middlebury", "hr-vs")
+        for scored in (scored for scored in recipe.validation if scored.path == trained.path):
+            if trained.kind == "rendered":
+                assert trained.seed != scored.seed
+            else:
+                assert "all" not in (trained.split, scored.split) and not splits & set(scored.split.split("+"))
 
 
 def test_the_papers_schedules_and_ablations():

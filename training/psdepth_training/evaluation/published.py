@@ -65,7 +65,7 @@ PUBLISHED: dict[str, list[PublishedTable]] = {
             {"HSM-F, full-size test set (Table 1)": _row(MIDDLEBURY, 2.07, 10.3, 4.83, 10.2, 24.6, 39.2)},
         ),
         PublishedTable(
-            "Middlebury 2014: the additional scenes, matched at half size",
+            "Middlebury 2014: 24 pairs of the additional scenes, without Shopvac, at half size",
             {"HSM-H, additional set (Table 2)": _row(("avgerr", "bad1", "bad2"), 4.01, 46.93, 26.88)},
         ),
     ],
