@@ -14,8 +14,23 @@ from ..settings import CloudSettings
 from .cameras import Camera, pixel_rays
 
 POINT = np.dtype([("x", "<f4"), ("y", "<f4"), ("z", "<f4"), ("rgb", "<f4")])
-WHOLE = CloudSettings.checked()
+RGB_BYTES = np.s_[14:11:-1]  # of a `POINT`, whose last four are blue, green, red and zero
+WITHOUT_ALPHA = 0xFFFFFF
+KEEP_ALL = CloudSettings.checked()
 CACHED_POINTS = 1 << 17  # A CPU works on this many at a time, so that they stay in its cache.
+PLY_VERTEX = np.dtype([("position", "<f4", 3), ("colour", "u1", 3)])
+PLY_HEADER = """\
+ply
+format binary_little_endian 1.0
+element vertex {count}
+property float x
+property float y
+property float z
+property uchar red
+property uchar green
+property uchar blue
+end_header
+"""
 
 
 def organised_cloud(
@@ -23,35 +38,40 @@ def organised_cloud(
     distance: np.ndarray,
     rgb: np.ndarray,
     rotation: np.ndarray | None = None,
-    kept: CloudSettings = WHOLE,
+    kept: CloudSettings = KEEP_ALL,
     device: torch.device = CPU,
 ) -> np.ndarray:
     """H×W of `POINT`, computed on `device`, with NaN wherever the distance is not finite or is cut."""
     thinned = np.s_[:: kept.cloud_stride, :: kept.cloud_stride]
-    rays = _rays(camera, kept.cloud_stride, None if rotation is None else tuple(rotation.ravel()), device)
+    hashable_rotation = None if rotation is None else tuple(rotation.ravel())
+    rays = _rays(camera, kept.cloud_stride, hashable_rotation, device)
     distances = to_device(distance[thinned], device)
     colours = to_device(cv2.cvtColor(rgb[thinned], cv2.COLOR_RGB2BGRA), device).view(torch.int32)[..., 0]
-    cloud = (
-        torch.from_numpy(np.empty((*distances.shape, 4), "<f4"))
-        if device == CPU
-        else distances.new_empty(*distances.shape, 4)
-    )
-    step = CACHED_POINTS // cloud.shape[1] + 1 if device == CPU else len(cloud)
-    for rows in (slice(top, top + step) for top in range(0, len(cloud), step)):
-        finite = _cut(distances[rows].nan_to_num(np.nan, np.nan, np.nan), [ray[rows] for ray in rays], kept)
+    height, width = distances.shape
+    if device == CPU:
+        cloud = torch.from_numpy(np.empty((height, width, 4), "<f4"))
+        rows_at_once = CACHED_POINTS // width + 1
+    else:
+        cloud = distances.new_empty(height, width, 4)
+        rows_at_once = height
+    for top in range(0, height, rows_at_once):
+        rows = slice(top, top + rows_at_once)
+        finite = distances[rows].nan_to_num(nan=np.nan, posinf=np.nan, neginf=np.nan)
+        finite = _within_range(finite, [ray[rows] for ray in rays], kept)
         for axis, ray in enumerate(rays):
             torch.mul(ray[rows], finite, out=cloud[rows, :, axis])
         # An alpha of 255 would turn some colours into NaN, and readers would skip those points.
-        torch.bitwise_and(colours[rows], 0xFFFFFF, out=cloud.view(torch.int32)[rows, :, 3])
+        torch.bitwise_and(colours[rows], WITHOUT_ALPHA, out=cloud.view(torch.int32)[rows, :, 3])
     points = to_host(cloud)[0].view(POINT)[..., 0]
     return points if kept.use_color else repack_fields(points[["x", "y", "z"]])
 
 
-def _cut(distance: Tensor, rays: list[Tensor], kept: CloudSettings) -> Tensor:
+def _within_range(distance: Tensor, rays: list[Tensor], kept: CloudSettings) -> Tensor:
     if not (kept.cloud_min_range or kept.cloud_max_range):
         return distance
     radial = distance * (rays[0].square() + rays[1].square() + rays[2].square()).sqrt()
-    return distance.masked_fill((radial < kept.cloud_min_range) | (radial > (kept.cloud_max_range or np.inf)), np.nan)
+    farthest = kept.cloud_max_range or np.inf
+    return distance.masked_fill((radial < kept.cloud_min_range) | (radial > farthest), np.nan)
 
 
 @lru_cache(maxsize=2)
@@ -68,20 +88,14 @@ def _rays(camera: Camera, stride: int, rotation: tuple[float, ...] | None, devic
 def points_and_colours(cloud: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The known points, as N×3 metres and N×3 RGB."""
     known = cloud[np.isfinite(cloud["z"])]
-    return known.view("<f4").reshape(-1, 4)[:, :3], known.view(np.uint8).reshape(-1, POINT.itemsize)[:, 14:11:-1]
+    return known.view("<f4").reshape(-1, 4)[:, :3], known.view(np.uint8).reshape(-1, POINT.itemsize)[:, RGB_BYTES]
 
 
 def write_ply(path: Path, cloud: np.ndarray) -> None:
     points, colours = points_and_colours(cloud)
-    vertices = np.empty(len(points), [("position", "<f4", 3), ("colour", "u1", 3)])
-    vertices["position"], vertices["colour"] = points, colours
-    properties = [f"property float {axis}" for axis in "xyz"] + [
-        f"property uchar {name}" for name in ("red", "green", "blue")
-    ]
+    vertices = np.empty(len(points), PLY_VERTEX)
+    vertices["position"] = points
+    vertices["colour"] = colours
     with path.open("wb") as file:
-        file.write(
-            "\n".join(
-                ["ply", "format binary_little_endian 1.0", f"element vertex {len(points)}", *properties, "end_header\n"]
-            ).encode()
-        )
+        file.write(PLY_HEADER.format(count=len(points)).encode())
         vertices.tofile(file)

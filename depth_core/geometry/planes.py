@@ -5,15 +5,12 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import overload
 
-import cv2
 import mapbox_earcut
 import numpy as np
 
-from .cameras import Camera
-
-MAX_PLANES = 40
-KIND_TOLERANCE = np.radians(12)
-OUTLINE_CELLS = 72
+MAX_PLANES = 40  # in a frame
+KIND_TOLERANCE = np.radians(12)  # by which a horizontal or vertical plane may lean
+FLOOR_TOLERANCE = 0.1  # of the camera's height
 
 
 class PlaneKind(IntEnum):
@@ -30,9 +27,7 @@ class PlaneKind(IntEnum):
 class Plane:
     id: int  # from 1; its value in the instance map
     kind: PlaneKind
-    equation: (
-        np.ndarray
-    )  # a, b, c, d: ax + by + cz + d = 0, with a unit normal towards the sensor, so d is its distance
+    equation: np.ndarray  # a, b, c, d of ax + by + cz + d = 0. The unit normal faces the sensor, so d is its distance.
     outline: np.ndarray  # N×3 metres, around its largest visible piece, anticlockwise as the sensor sees it
     area: float  # square metres inside the outline
 
@@ -50,9 +45,8 @@ class Plane:
         return self.outline[mapbox_earcut.triangulate_float64(flat, np.array([len(flat)], np.uint32))]
 
     def rotated(self, rotation: np.ndarray) -> "Plane":
-        return replace(
-            self, equation=np.append(rotation @ self.normal, self.distance), outline=self.outline @ rotation.T
-        )
+        equation = np.append(rotation @ self.normal, self.distance)
+        return replace(self, equation=equation, outline=self.outline @ rotation.T)
 
 
 @dataclass(frozen=True)
@@ -78,10 +72,12 @@ class Planes(Sequence[Plane]):
 
 def axes_of(normal: np.ndarray) -> np.ndarray:
     """Two unit vectors in a plane, which make a right-handed frame with its normal."""
-    (x, y, z), helper = normal, np.eye(3)[np.abs(normal).argmin()]
-    cross = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
-    first = cross @ helper / np.linalg.norm(cross @ helper)
-    return np.stack([first, cross @ first])
+    x, y, z = normal
+    cross_with_normal = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
+    least_aligned_axis = np.eye(3)[np.abs(normal).argmin()]
+    first = cross_with_normal @ least_aligned_axis
+    first = first / np.linalg.norm(first)
+    return np.stack([first, cross_with_normal @ first])
 
 
 def kind_of(equation: np.ndarray, up: np.ndarray, camera_height: float | None) -> PlaneKind:
@@ -93,27 +89,6 @@ def kind_of(equation: np.ndarray, up: np.ndarray, camera_height: float | None) -
         return PlaneKind.OTHER
     if rise < 0:
         return PlaneKind.CEILING
-    return PlaneKind.FLOOR if camera_height and abs(equation[3] / camera_height - 1) < 0.1 else PlaneKind.HORIZONTAL
-
-
-def outline_of(equation: np.ndarray, points: np.ndarray, mask: np.ndarray, camera: Camera) -> tuple[np.ndarray, float]:
-    """The outline and area of the largest piece of `mask`, whose pixels lie at `points`.
-
-    The mask is resampled on the plane itself, where a panorama's seam and poles do not exist.
-    """
-    axes, foot = axes_of(equation[:3]), -equation[3] * equation[:3]
-    flat = points @ axes.T
-    low, high = flat.min(0), flat.max(0)
-    cell = np.maximum(high - low, 1e-3) / (OUTLINE_CELLS - 9)
-    low = low - 4 * cell  # The mask may reach a little beyond the points.
-    steps = np.arange(OUTLINE_CELLS, dtype=np.float32)[:, None]
-    across, along = ((start + steps * size) * axis for start, size, axis in zip(low, cell, axes, strict=True))
-    column, row = camera.project((foot + across).astype(np.float32)[None] + along.astype(np.float32)[:, None])
-    covered = cv2.remap(mask.view(np.uint8), column, row, cv2.INTER_NEAREST)
-    contours = cv2.findContours(cv2.medianBlur(covered, 3), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-    if not contours:
-        return np.empty((0, 3)), 0
-    corners = cv2.approxPolyDP(max(contours, key=cv2.contourArea), 1.2, closed=True)
-    signed_area = cv2.contourArea(corners, oriented=True) * cell.prod()
-    corners = corners[:: 1 if signed_area > 0 else -1, 0]
-    return foot + (low + corners * cell) @ axes, abs(signed_area)
+    if camera_height and abs(equation[3] / camera_height - 1) < FLOOR_TOLERANCE:
+        return PlaneKind.FLOOR
+    return PlaneKind.HORIZONTAL
