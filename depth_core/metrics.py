@@ -1,11 +1,13 @@
 """Errors of a map against its ground truth, and what a sensing range means for a vehicle."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 
-GRAVITY = 9.81
+GRAVITY = 9.81  # m/s²
+DELTA_FACTOR = 1.25  # The δ accuracies count the estimates within powers of this.
+D1_PIXELS, D1_SHARE = 3, 0.05  # KITTI's outliers are wrong by more than both.
 STOPPING_RANGES = ((0, 25), (25, 60), (60, 115))  # metres; the HSM paper's
 
 
@@ -18,7 +20,7 @@ class DistanceErrors:
     mae: float  # metres
     rmse: float  # metres
     rmse_log: float  # of log10
-    delta025: float  # the share within a factor of 1.25 ** 0.25
+    delta025: float  # the share within a factor of DELTA_FACTOR ** 0.25
     delta05: float
     delta1: float
     delta2: float
@@ -28,23 +30,41 @@ def distance_errors(estimate: np.ndarray, truth: np.ndarray) -> DistanceErrors:
     known = np.isfinite(truth) & (truth > 0)
     both = known & np.isfinite(estimate)
     if not both.any():
-        return DistanceErrors(0, *[math.nan] * 8)
-    estimate, truth = estimate[both].astype(float), truth[both]
-    error, factor = np.abs(estimate - truth), np.maximum(estimate / truth, truth / estimate)
-    sizes = np.mean(error / truth), error.mean(), np.mean(error**2) ** 0.5, np.mean(np.log10(factor) ** 2) ** 0.5
-    shares = [np.mean(factor < 1.25**power) for power in (0.25, 0.5, 1, 2)]
-    return DistanceErrors(*map(float, (both.sum() / known.sum(), *sizes, *shares)))
+        unknown = {field.name: math.nan for field in fields(DistanceErrors)}
+        return DistanceErrors(**unknown | {"coverage": 0})
+    estimate = estimate[both].astype(float)
+    truth = truth[both]
+    error = np.abs(estimate - truth)
+    factor = np.maximum(estimate / truth, truth / estimate)
+    return DistanceErrors(
+        coverage=float(both.sum() / known.sum()),
+        mre=float(np.mean(error / truth)),
+        mae=float(error.mean()),
+        rmse=float(np.mean(error**2) ** 0.5),
+        rmse_log=float(np.mean(np.log10(factor) ** 2) ** 0.5),
+        delta025=float(np.mean(factor < DELTA_FACTOR**0.25)),
+        delta05=float(np.mean(factor < DELTA_FACTOR**0.5)),
+        delta1=float(np.mean(factor < DELTA_FACTOR)),
+        delta2=float(np.mean(factor < DELTA_FACTOR**2)),
+    )
 
 
 def disparity_errors(estimate: np.ndarray, truth: np.ndarray) -> dict[str, float]:
-    """Of the pixels given, which all have ground truth. Rates are in per cent."""
+    """Of the pixels given, which all have ground truth. The names are Middlebury's, and KITTI's `d1`."""
     error = np.abs(estimate - truth).astype(float)
-    rates = {"bad1": error > 1, "bad2": error > 2, "bad4": error > 4, "d1": (error > 3) & (error > 0.05 * truth)}
-    sizes = {"avgerr": error.mean(), "rms": np.sqrt(np.mean(error**2)), "a99": np.quantile(error, 0.99)}
     return {
-        name: float(value)
-        for name, value in (sizes | {name: 100 * wrong.mean() for name, wrong in rates.items()}).items()
+        "avgerr": float(error.mean()),
+        "rms": float(np.sqrt(np.mean(error**2))),
+        "a99": float(np.quantile(error, 0.99)),
+        "bad1": _per_cent(error > 1),
+        "bad2": _per_cent(error > 2),
+        "bad4": _per_cent(error > 4),
+        "d1": _per_cent((error > D1_PIXELS) & (error > D1_SHARE * truth)),
     }
+
+
+def _per_cent(mask: np.ndarray) -> float:
+    return float(100 * mask.mean())
 
 
 @dataclass(frozen=True)
@@ -53,16 +73,17 @@ class Braking:
 
     latency: float = 0.46  # seconds
     deceleration: float = 0.30  # in g
-    friction: float = 0.67
+    friction: float = 0.67  # the coefficient between tyre and road
 
     @property
-    def _rate(self) -> float:
+    def _slowing(self) -> float:
+        """In m/s²: what the brakes give, or the tyres allow."""
         return GRAVITY * min(self.deceleration, self.friction)
 
     def distance(self, speed: float) -> float:
         """Metres, from metres a second."""
-        return speed * self.latency + speed**2 / (2 * self._rate)
+        return speed * self.latency + speed**2 / (2 * self._slowing)
 
     def speed(self, distance: float) -> float:
         """The highest from which the vehicle stops within the distance."""
-        return self._rate * (math.sqrt(self.latency**2 + 2 * distance / self._rate) - self.latency)
+        return self._slowing * (math.sqrt(self.latency**2 + 2 * distance / self._slowing) - self.latency)

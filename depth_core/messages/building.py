@@ -1,7 +1,6 @@
 """Builds ROS messages from results, in either rclpy's or rosbags' classes."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -15,18 +14,24 @@ from .types import Message, MessageTypes
 
 TRIANGLE_LIST, ADD, DELETE = 11, 0, 2  # as in visualization_msgs/Marker
 FLOAT32 = 7  # as in sensor_msgs/PointField
+# By an image's dtype and number of axes.
 ENCODINGS = {("uint8", 3): "rgb8", ("uint8", 2): "mono8", ("uint16", 2): "16UC1", ("float32", 2): "32FC1"}
+MARKER_NAMESPACE = "planes"
+MARKER_OPACITY = 0.5
 
 
 def time_fields(nanoseconds: int) -> dict[str, int]:
-    return dict(zip(("sec", "nanosec"), divmod(nanoseconds, 1_000_000_000), strict=True))
+    seconds, remainder = divmod(nanoseconds, 1_000_000_000)
+    return {"sec": seconds, "nanosec": remainder}
 
 
 def point_fields(make: MessageTypes, points: np.ndarray) -> list[Message]:
-    layout: Mapping[str, Any] = points.dtype.fields or {}
+    layout = points.dtype.fields
+    if layout is None:
+        return []
     return [
-        make("sensor_msgs/PointField", name=name, offset=field[1], datatype=FLOAT32, count=1)
-        for name, field in layout.items()
+        make("sensor_msgs/PointField", name=name, offset=offset, datatype=FLOAT32, count=1)
+        for name, (_, offset, *_) in layout.items()
     ]
 
 
@@ -50,9 +55,8 @@ class Builder:
 
     def __init__(self, make: MessageTypes, stamp: int, frame_id: str) -> None:
         self.make = make
-        self.header = make(
-            "std_msgs/Header", stamp=make("builtin_interfaces/Time", **time_fields(stamp)), frame_id=frame_id
-        )
+        time = make("builtin_interfaces/Time", **time_fields(stamp))
+        self.header = make("std_msgs/Header", stamp=time, frame_id=frame_id)
 
     def image(self, pixels: np.ndarray) -> Message:
         height, width = pixels.shape[:2]
@@ -74,8 +78,9 @@ class Builder:
         )
 
     def camera_info(self, camera: Pinhole, x_translation: float = 0) -> Message:
-        k = np.array([[camera.fx, 0, camera.cx], [0, camera.fy, camera.cy], [0, 0, 1]], float)
-        p = np.column_stack([k, [camera.fx * x_translation, 0, 0]])
+        """Of a rectified camera. For the right one of a pair, `x_translation` is minus the baseline."""
+        intrinsics = np.array([[camera.fx, 0, camera.cx], [0, camera.fy, camera.cy], [0, 0, 1]], float)
+        projection = np.column_stack([intrinsics, [camera.fx * x_translation, 0, 0]])
         return self.make(
             "sensor_msgs/CameraInfo",
             header=self.header,
@@ -83,9 +88,9 @@ class Builder:
             width=camera.width,
             distortion_model="plumb_bob",
             d=np.zeros(5),
-            k=k.ravel(),
+            k=intrinsics.ravel(),
             r=np.eye(3).ravel(),
-            p=p.ravel(),
+            p=projection.ravel(),
         )
 
     def transform(self, child: str, rotation: np.ndarray, position: Iterable[float] = (0.0, 0.0, 0.0)) -> Message:
@@ -115,42 +120,40 @@ class Builder:
         )
 
     def planes(self, planes: Iterable[Plane]) -> Message:
-        members = [
-            self.make(
-                "pano_stereo_depth/Plane",
-                id=plane.id,
-                kind=int(plane.kind),
-                area=float(plane.area),
-                plane=self.make("shape_msgs/Plane", coef=plane.equation),
-                outline=self.make("geometry_msgs/Polygon", points=self._points("Point32", plane.outline)),
-            )
-            for plane in planes
-        ]
+        members = [self._plane(plane) for plane in planes]
         return self.make("pano_stereo_depth/PlaneArray", header=self.header, planes=members)
 
     def plane_markers(self, planes: Iterable[Plane], vanished: Iterable[int], lifetime: float) -> Message:
-        markers = [
-            self.make("visualization_msgs/Marker", header=self.header, ns="planes", id=gone, action=DELETE)
-            for gone in vanished
-        ]
-        for plane in planes:
-            red, green, blue = plane_colours(plane.id).tolist()
-            markers.append(
-                self.make(
-                    "visualization_msgs/Marker",
-                    header=self.header,
-                    ns="planes",
-                    id=plane.id,
-                    type=TRIANGLE_LIST,
-                    action=ADD,
-                    pose=self.make("geometry_msgs/Pose", orientation=self.make("geometry_msgs/Quaternion", w=1.0)),
-                    scale=self.make("geometry_msgs/Vector3", x=1.0, y=1.0, z=1.0),
-                    color=self.make("std_msgs/ColorRGBA", r=red, g=green, b=blue, a=0.5),
-                    lifetime=self.make("builtin_interfaces/Duration", **time_fields(round(lifetime * 1e9))),
-                    points=self._points("Point", plane.triangles()),
-                )
-            )
+        """They delete the planes whose ids have `vanished`, and show the others for `lifetime` seconds."""
+        markers = [self._marker(plane_id, action=DELETE) for plane_id in vanished]
+        markers += [self._plane_marker(plane, lifetime) for plane in planes]
         return self.make("visualization_msgs/MarkerArray", markers=markers)
+
+    def _plane(self, plane: Plane) -> Message:
+        return self.make(
+            "pano_stereo_depth/Plane",
+            id=plane.id,
+            kind=int(plane.kind),
+            area=float(plane.area),
+            plane=self.make("shape_msgs/Plane", coef=plane.equation),
+            outline=self.make("geometry_msgs/Polygon", points=self._points("Point32", plane.outline)),
+        )
+
+    def _plane_marker(self, plane: Plane, lifetime: float) -> Message:
+        red, green, blue = plane_colours(plane.id).tolist()
+        return self._marker(
+            plane.id,
+            type=TRIANGLE_LIST,
+            action=ADD,
+            pose=self.make("geometry_msgs/Pose", orientation=self.make("geometry_msgs/Quaternion", w=1.0)),
+            scale=self.make("geometry_msgs/Vector3", x=1.0, y=1.0, z=1.0),
+            color=self.make("std_msgs/ColorRGBA", r=red, g=green, b=blue, a=MARKER_OPACITY),
+            lifetime=self.make("builtin_interfaces/Duration", **time_fields(round(lifetime * 1e9))),
+            points=self._points("Point", plane.triangles()),
+        )
+
+    def _marker(self, plane_id: int, **fields: object) -> Message:
+        return self.make("visualization_msgs/Marker", header=self.header, ns=MARKER_NAMESPACE, id=plane_id, **fields)
 
     def _points(self, type_name: str, points: np.ndarray) -> list[Message]:
         return [self.make(f"geometry_msgs/{type_name}", x=x, y=y, z=z) for x, y, z in points.tolist()]
