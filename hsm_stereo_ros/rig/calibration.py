@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -11,7 +12,10 @@ from depth_core.errors import InputError
 from depth_core.geometry.cameras import OPTICAL_TO_BODY, Pinhole
 from depth_core.messages.types import Message
 
-SHORTEST_BASELINE, LONGEST_BASELINE = 0.003, 10.0
+SHORTEST_BASELINE, LONGEST_BASELINE = 0.003, 10.0  # metres
+# The two cameras of a rectified pair agree within these.
+FOCAL_LENGTH_TOLERANCE = 1e-3  # relative
+ROW_TOLERANCE = 1  # pixels of cy
 
 
 @dataclass(frozen=True)
@@ -40,49 +44,15 @@ class StereoRig:
 
     @classmethod
     def from_projections(cls, left: Projection, right: Projection, width: int, height: int) -> "StereoRig":
-        for side, projection in (("left", left), ("right", right)):
-            p = projection.matrix
-            if not np.isfinite(p).all() or p[0, 0] <= 0 or p[1, 1] <= 0:
-                raise InputError(
-                    f"the {side} camera is not calibrated (P = {p.ravel().tolist()}): run a stereo calibration"
-                )
-            if projection.size not in (None, (width, height)):
-                size = "×".join(map(str, projection.size or ()))
-                raise InputError(
-                    f"the {side} calibration is for {size}, but the images are {width}×{height}: "
-                    f"calibrate at this size, or set its binning"
-                )
-        (fx, _, cx, left_tx), (_, fy, cy, left_ty) = left.matrix[:2].tolist()
-        (right_fx, _, right_cx, right_tx), (_, right_fy, right_cy, right_ty) = right.matrix[:2].tolist()
-        if not np.allclose([right_fx, right_fy], [fx, fy], rtol=1e-3) or abs(cy - right_cy) > 1:
-            values = (
-                f"fx, fy, cy are {fx:g}, {fy:g}, {cy:g} on the left "
-                f"and {right_fx:g}, {right_fy:g}, {right_cy:g} on the right"
-            )
-            raise InputError(f"the calibration is not of a rectified pair ({values}): run a stereo calibration")
-        baseline, values = (left_tx - right_tx) / fx, f"left p[3] = {left_tx:g}, right p[3] = {right_tx:g}, fx = {fx:g}"
-        if abs(left_ty - right_ty) > abs(left_tx - right_tx):
-            raise InputError(
-                f"the cameras are one above the other (right p[7] = {right_ty:g}): rectify them side by side"
-            )
-        if baseline == 0:
-            raise InputError(f"the baseline is zero ({values}): the right p[3] must be -fx × baseline")
-        if baseline < 0:
-            raise InputError(f"the baseline is negative ({values}): the cameras are probably swapped")
-        if not SHORTEST_BASELINE <= baseline <= LONGEST_BASELINE:
-            mistake = (
-                "millimetres given as metres"
-                if baseline > 1
-                else "metres given as millimetres, or p[3] not multiplied by fx"
-            )
-            raise InputError(
-                f"a baseline of {baseline:g} m is not plausible ({values}): check the unit, probably {mistake}"
-            )
-        if abs(cx - right_cx) >= width:
-            raise InputError(
-                f"the principal points (cx {cx:g} and {right_cx:g}) are over an image apart: run a stereo calibration"
-            )
-        return cls(Pinhole(width, height, fx, fy, cx, cy), baseline, cx - right_cx)
+        _check_calibrated("left", left, (width, height))
+        _check_calibrated("right", right, (width, height))
+        left_p, right_p = _Entries.of(left), _Entries.of(right)
+        _check_rectified(left_p, right_p)
+        _check_side_by_side(left_p, right_p)
+        baseline = _plausible_baseline(left_p, right_p)
+        _check_principal_points(left_p, right_p, width)
+        camera = Pinhole(width, height, left_p.fx, left_p.fy, left_p.cx, left_p.cy)
+        return cls(camera, baseline, principal_shift=left_p.cx - right_p.cx)
 
     @classmethod
     def from_camera_infos(cls, infos: Sequence[Message], picture: np.ndarray) -> "StereoRig":
@@ -131,3 +101,69 @@ class Mounting:
     def to_level(self) -> np.ndarray:
         """Takes the optical axes to x ahead and z up."""
         return cv2.Rodrigues(np.array([0.0, self.pitch, 0]))[0] @ OPTICAL_TO_BODY
+
+
+class _Entries(NamedTuple):
+    """Of a projection matrix. `tx` and `ty` are the camera's translation times its focal length."""
+
+    fx: float
+    fy: float
+    cx: float
+    cy: float
+    tx: float
+    ty: float
+
+    @classmethod
+    def of(cls, projection: Projection) -> "_Entries":
+        (fx, _, cx, tx), (_, fy, cy, ty) = projection.matrix[:2].tolist()
+        return cls(fx, fy, cx, cy, tx, ty)
+
+
+def _check_calibrated(side: str, projection: Projection, image_size: tuple[int, int]) -> None:
+    p = projection.matrix
+    if not np.isfinite(p).all() or p[0, 0] <= 0 or p[1, 1] <= 0:
+        raise InputError(f"the {side} camera is not calibrated (P = {p.ravel().tolist()}): run a stereo calibration")
+    if projection.size is not None and projection.size != image_size:
+        calibrated, given = (f"{width}×{height}" for width, height in (projection.size, image_size))
+        raise InputError(
+            f"the {side} calibration is for {calibrated}, but the images are {given}: "
+            "calibrate at this size, or set its binning"
+        )
+
+
+def _check_rectified(left: _Entries, right: _Entries) -> None:
+    same_focal_lengths = np.allclose([right.fx, right.fy], [left.fx, left.fy], rtol=FOCAL_LENGTH_TOLERANCE)
+    if not same_focal_lengths or abs(left.cy - right.cy) > ROW_TOLERANCE:
+        values = (
+            f"fx, fy, cy are {left.fx:g}, {left.fy:g}, {left.cy:g} on the left "
+            f"and {right.fx:g}, {right.fy:g}, {right.cy:g} on the right"
+        )
+        raise InputError(f"the calibration is not of a rectified pair ({values}): run a stereo calibration")
+
+
+def _check_side_by_side(left: _Entries, right: _Entries) -> None:
+    if abs(left.ty - right.ty) > abs(left.tx - right.tx):
+        raise InputError(f"the cameras are one above the other (right p[7] = {right.ty:g}): rectify them side by side")
+
+
+def _plausible_baseline(left: _Entries, right: _Entries) -> float:
+    baseline = (left.tx - right.tx) / left.fx
+    values = f"left p[3] = {left.tx:g}, right p[3] = {right.tx:g}, fx = {left.fx:g}"
+    if baseline == 0:
+        raise InputError(f"the baseline is zero ({values}): the right p[3] must be -fx × baseline")
+    if baseline < 0:
+        raise InputError(f"the baseline is negative ({values}): the cameras are probably swapped")
+    if SHORTEST_BASELINE <= baseline <= LONGEST_BASELINE:
+        return baseline
+    if baseline > LONGEST_BASELINE:
+        mistake = "millimetres given as metres"
+    else:
+        mistake = "metres given as millimetres, or p[3] not multiplied by fx"
+    raise InputError(f"a baseline of {baseline:g} m is not plausible ({values}): check the unit, probably {mistake}")
+
+
+def _check_principal_points(left: _Entries, right: _Entries, width: int) -> None:
+    if abs(left.cx - right.cx) >= width:
+        raise InputError(
+            f"the principal points (cx {left.cx:g} and {right.cx:g}) are over an image apart: run a stereo calibration"
+        )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import yaml
@@ -12,9 +13,18 @@ from depth_core.errors import InputError
 
 from .calibration import Projection
 
-LARGEST_FILE = 1 << 20
-KITTI_GREY = [("p0", "p1"), ("p_rect_00", "p_rect_01")]
-KITTI_COLOUR = [("p2", "p3"), ("p_rect_02", "p_rect_03")]
+LARGEST_FILE = 1 << 20  # bytes
+DOFFS_TOLERANCE = 0.5  # pixels by which Middlebury's `doffs` may differ from what its cameras give
+
+
+class KittiKeys(NamedTuple):
+    left: str
+    right: str
+    size: str | None = None
+
+
+KITTI_GREY = [KittiKeys("p0", "p1"), KittiKeys("p_rect_00", "p_rect_01", size="s_rect_00")]
+KITTI_COLOUR = [KittiKeys("p2", "p3"), KittiKeys("p_rect_02", "p_rect_03", size="s_rect_02")]
 
 
 @dataclass(frozen=True)
@@ -33,12 +43,10 @@ def read_calibration(paths: Sequence[Path], colour: bool) -> CalibrationFile:
     entries = _Entries(paths[0])
     if "cam0" in entries:
         return _middlebury(entries)
-    for names in KITTI_COLOUR + KITTI_GREY if colour else KITTI_GREY + KITTI_COLOUR:
-        if names[0] in entries:
-            size_name = names[0].replace("p_", "s_")
-            size = entries.size(size_name) if size_name != names[0] and size_name in entries else None
-            left, right = (Projection(entries.numbers(name, 12).reshape(3, 4), size) for name in names)
-            return CalibrationFile(left, right)
+    kitti_rigs = KITTI_COLOUR + KITTI_GREY if colour else KITTI_GREY + KITTI_COLOUR
+    for keys in kitti_rigs:
+        if keys.left in entries:
+            return _kitti(entries, keys)
     if "projection_matrix" in entries:
         raise InputError(f"{paths[0]} describes one camera: give --calib twice, with the left and then the right file")
     raise InputError(f"{paths[0]} is not a Middlebury (cam0=...), KITTI (P0: ...) or ROS camera_info calibration")
@@ -60,7 +68,8 @@ class _Entries(dict[str, list[str]]):
         self.path = path
         for line in _text(path).splitlines():
             if entry := re.match(r"\s*(\w+)\s*[=:]([^#]*)", line):
-                self.setdefault(entry[1].lower(), []).append(entry[2].strip())
+                key, value = entry.groups()
+                self.setdefault(key.lower(), []).append(value.strip())
 
     def numbers(self, key: str, count: int) -> np.ndarray:
         values = self.get(key, [])
@@ -74,6 +83,9 @@ class _Entries(dict[str, list[str]]):
             raise InputError(f"{key} in {self.path} must be {count} number(s) with decimal points, not {values[0]!r}")
         return numbers
 
+    def matrix(self, key: str, rows: int, columns: int) -> np.ndarray:
+        return self.numbers(key, rows * columns).reshape(rows, columns)
+
     def number(self, key: str) -> float:
         return float(self.numbers(key, 1)[0])
 
@@ -82,19 +94,25 @@ class _Entries(dict[str, list[str]]):
         return round(width), round(height)
 
 
+def _kitti(entries: _Entries, keys: KittiKeys) -> CalibrationFile:
+    size = entries.size(keys.size) if keys.size and keys.size in entries else None
+    left, right = (Projection(entries.matrix(key, 3, 4), size) for key in (keys.left, keys.right))
+    return CalibrationFile(left, right)
+
+
 def _middlebury(entries: _Entries) -> CalibrationFile:
-    left, right = (np.column_stack([entries.numbers(name, 9).reshape(3, 3), np.zeros(3)]) for name in ("cam0", "cam1"))
-    right[0, 3] = -right[0, 0] * entries.number("baseline") / 1000
-    if "doffs" in entries and abs(entries.number("doffs") - (right[0, 2] - left[0, 2])) > 0.5:
+    left, right = (np.column_stack([entries.matrix(key, 3, 3), np.zeros(3)]) for key in ("cam0", "cam1"))
+    right[0, 3] = -right[0, 0] * entries.number("baseline") / 1000  # It is given in millimetres.
+    cx_difference = right[0, 2] - left[0, 2]
+    if "doffs" in entries and abs(entries.number("doffs") - cx_difference) > DOFFS_TOLERANCE:
         raise InputError(
-            f"doffs in {entries.path} is not cam1's cx less cam0's ({right[0, 2] - left[0, 2]:g}): correct one of them"
+            f"doffs in {entries.path} is not cam1's cx less cam0's ({cx_difference:g}): correct one of them"
         )
     size = (round(entries.number("width")), round(entries.number("height"))) if "width" in entries else None
-    search = round(entries.number("ndisp")) if "ndisp" in entries else None
-    # ETH3D's files give the image's width as ndisp, which bounds nothing.
-    return CalibrationFile(
-        Projection(left, size), Projection(right, size), None if size and search == size[0] else search
-    )
+    max_disparity = round(entries.number("ndisp")) if "ndisp" in entries else None
+    if size and max_disparity == size[0]:  # ETH3D's files give the image's width as ndisp, which bounds nothing.
+        max_disparity = None
+    return CalibrationFile(Projection(left, size), Projection(right, size), max_disparity)
 
 
 def _ros_projection(path: Path) -> Projection:
@@ -106,6 +124,5 @@ def _ros_projection(path: Path) -> Projection:
         raise
     except (yaml.YAMLError, KeyError, TypeError, ValueError) as error:
         needed = "image_width, image_height and 12 numbers in projection_matrix"
-        raise InputError(
-            f"{path} is not a ROS camera_info file with {needed}: {' '.join(str(error).split())}"
-        ) from error
+        reason = " ".join(str(error).split())  # on one line
+        raise InputError(f"{path} is not a ROS camera_info file with {needed}: {reason}") from error

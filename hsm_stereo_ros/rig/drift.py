@@ -7,14 +7,28 @@ import numpy as np
 
 from .pair_check import LARGEST_DRIFT, small_grey
 
-LARGEST_ROLL = np.radians(0.5)
+LARGEST_ROLL = np.radians(0.5)  # that is corrected
 NOTICEABLE = 0.3  # pixels. Resampling a view for less would only blur it.
-WORRYING_OFFSET, WORRYING_ROLL = 0.001, np.radians(0.1)  # of the width, but at least a pixel
-FEATURES = 300
+# Beyond either of these, the user is told to recalibrate.
+WORRYING_OFFSET = 0.001  # of the width, but at least a pixel
+WORRYING_ROLL = np.radians(0.1)
+
+# Tracking. Its pixels are those of the reduced views.
+MOST_FEATURES = 300
 FEWEST_FEATURES = 30
-WINDOW = 15
-NOISE = 0.15  # pixels, of a tracked feature
-WORST_OFFSET_ERROR, WORST_ROLL_ERROR = 0.1, np.radians(0.01)
+WEAKEST_CORNER = 0.01  # of the strongest
+CORNER_BLOCK = 5  # pixels on a side
+WINDOW = 15  # pixels on a side of the patch that is tracked
+CORNER_SPACING = 0.7 * WINDOW
+SHORTEST_SIDE = 4 * WINDOW
+WIDEST_DISAGREEMENT = 3  # pixels along the row, between a track and the network's disparity
+TRACKING_NOISE = 0.15  # pixels
+
+# Fitting.
+OUTLIER_SCALES = np.array([16, 8, 4, 2, 2, 2])  # in multiples of the noise, for each round of reweighting
+LEAST_INLIER_SHARE = 0.25
+WORST_OFFSET_ERROR = 0.1  # pixels of standard error
+WORST_ROLL_ERROR = np.radians(0.01)
 
 
 @dataclass(frozen=True)
@@ -26,7 +40,8 @@ class Drift:
         return abs(self.offset) <= LARGEST_DRIFT * width and abs(self.roll) <= LARGEST_ROLL
 
     def is_worth_correcting(self, width: int) -> bool:
-        return self.is_correctable(width) and abs(self.offset) + abs(self.roll) * width / 2 > NOTICEABLE
+        offset_at_side = abs(self.offset) + abs(self.roll) * width / 2
+        return self.is_correctable(width) and offset_at_side > NOTICEABLE
 
     def advice(self, width: int) -> str:
         if abs(self.offset) <= max(WORRYING_OFFSET * width, 1) and abs(self.roll) <= WORRYING_ROLL:
@@ -49,45 +64,51 @@ NO_DRIFT = Drift()
 
 def measure_drift(left: np.ndarray, right: np.ndarray, disparity: np.ndarray) -> Drift | None:
     """From 8-bit RGB views and their dense disparity. None if they have too little texture to tell."""
-    (left_grey, scale), (right_grey, _) = small_grey(left), small_grey(right)
-    if min(left_grey.shape) < 4 * WINDOW:
+    left_grey, scale = small_grey(left)
+    right_grey, _ = small_grey(right)
+    if min(left_grey.shape) < SHORTEST_SIDE:
         return None
-    corners = cv2.goodFeaturesToTrack(left_grey, FEATURES, 0.01, WINDOW * 0.7, blockSize=5)
+    corners = cv2.goodFeaturesToTrack(left_grey, MOST_FEATURES, WEAKEST_CORNER, CORNER_SPACING, blockSize=CORNER_BLOCK)
     if corners is None:
         return None
     corners = corners.reshape(-1, 2)
     column, row = ((corners + 0.5) / scale).astype(int).T
     guesses = corners - np.outer(disparity[row, column] * scale, [1, 0]).astype(np.float32)
     matches, found = _tracked(left_grey, right_grey, corners, guesses)
-    found &= np.abs(matches - guesses)[:, 0] < 3
+    found &= np.abs(matches - guesses)[:, 0] < WIDEST_DISAGREEMENT
     if found.sum() < FEWEST_FEATURES:
         return None
-    across = (matches[found, 0] + 0.5) / scale - left.shape[1] / 2
-    return _fitted(across, (matches - corners)[found, 1] / scale, NOISE / scale)
+    from_middle = (matches[found, 0] + 0.5) / scale - left.shape[1] / 2
+    vertical_offsets = (matches - corners)[found, 1] / scale
+    return _fitted(from_middle, vertical_offsets, TRACKING_NOISE / scale)
 
 
 def _tracked(
     left: np.ndarray, right: np.ndarray, corners: np.ndarray, guesses: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     # Lucas-Kanade takes any difference in exposure for motion, so it gets only the detail.
-    left, right = (cv2.addWeighted(grey, 1, cv2.blur(grey, (WINDOW, WINDOW)), -1, 128) for grey in (left, right))
+    left, right = _high_passed(left), _high_passed(right)
     matches, found, _ = cv2.calcOpticalFlowPyrLK(
         left, right, corners, guesses.copy(), winSize=(WINDOW, WINDOW), maxLevel=1, flags=cv2.OPTFLOW_USE_INITIAL_FLOW
     )
     return matches, found.ravel() > 0
 
 
-def _fitted(across: np.ndarray, down: np.ndarray, noise: float) -> Drift | None:
-    """A robust line through the features' vertical offsets, if they pin it down."""
-    design = np.column_stack([np.ones_like(across), across]).astype(float)
-    line = np.array([np.median(down), 0])
-    for spread in noise * np.array([16, 8, 4, 2, 2, 2]):
-        weights = 1 / (1 + ((down - design @ line) / spread) ** 2) ** 2
+def _high_passed(grey: np.ndarray) -> np.ndarray:
+    """Less its local mean, around mid-grey."""
+    return cv2.addWeighted(grey, 1, cv2.blur(grey, (WINDOW, WINDOW)), -1, 128)
+
+
+def _fitted(from_middle: np.ndarray, offsets: np.ndarray, noise: float) -> Drift | None:
+    """A robust line through the features' vertical offsets, if they pin it down. Its slope is the roll."""
+    design = np.column_stack([np.ones_like(from_middle), from_middle]).astype(float)
+    line = np.array([np.median(offsets), 0])
+    for scale in noise * OUTLIER_SCALES:
+        weights = 1 / (1 + ((offsets - design @ line) / scale) ** 2) ** 2  # Geman-McClure
         covariance = np.linalg.pinv(design.T * weights @ design)
-        line = covariance @ (design.T * weights @ down)
-    errors = noise * np.sqrt(covariance.diagonal())
-    is_sure = (
-        weights.sum() > max(len(down) / 4, FEWEST_FEATURES / 2)
-        and (errors < [WORST_OFFSET_ERROR, WORST_ROLL_ERROR]).all()
-    )
-    return Drift(*line.tolist()) if is_sure else None
+        line = covariance @ (design.T * weights @ offsets)
+    offset_error, roll_error = noise * np.sqrt(covariance.diagonal())
+    has_inliers = weights.sum() > max(LEAST_INLIER_SHARE * len(offsets), FEWEST_FEATURES / 2)
+    if has_inliers and offset_error < WORST_OFFSET_ERROR and roll_error < WORST_ROLL_ERROR:
+        return Drift(offset=float(line[0]), roll=float(line[1]))
+    return None
