@@ -18,20 +18,26 @@ class StereoGround:
 
     def add(self, planes: Message, settings: PanoNodeSettings) -> None:
         """A `PlaneArray` that shows no plausible ground leaves the last height standing."""
-        level = [
-            plane
-            for plane in planes.planes
-            if plane.kind in (PlaneKind.FLOOR, PlaneKind.HORIZONTAL)
-            and plane.area > SMALLEST_GROUND
-            and _is_plausible(plane.plane.coef[3], settings)
-        ]
-        if level:
-            self._distances.append(float(max(level, key=lambda plane: plane.area).plane.coef[3]))
+        candidates = [plane for plane in planes.planes if _could_be_ground(plane, settings)]
+        if candidates:
+            ground = max(candidates, key=lambda plane: plane.area)
+            self._distances.append(float(_distance_to(ground)))
 
     def camera_height(self, settings: PanoNodeSettings) -> float | None:
         distances = [distance for distance in self._distances if _is_plausible(distance, settings)]
         return median(distances) + settings.height_above_stereo if distances else None
 
 
+def _could_be_ground(plane: Message, settings: PanoNodeSettings) -> bool:
+    is_level = plane.kind in (PlaneKind.FLOOR, PlaneKind.HORIZONTAL)
+    return is_level and plane.area > SMALLEST_GROUND and _is_plausible(_distance_to(plane), settings)
+
+
+def _distance_to(plane: Message) -> float:
+    """The d of ax + by + cz + d = 0, whose normal has unit length."""
+    return plane.plane.coef[3]
+
+
 def _is_plausible(distance: float, settings: PanoNodeSettings) -> bool:
-    return abs((distance + settings.height_above_stereo) / settings.camera_height - 1) <= settings.height_tolerance
+    height = distance + settings.height_above_stereo
+    return abs(height / settings.camera_height - 1) <= settings.height_tolerance

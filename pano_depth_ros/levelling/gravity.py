@@ -11,15 +11,15 @@ from depth_core.geometry.cameras import OPTICAL_TO_BODY
 from depth_core.geometry.rotations import rotation_from_degrees, rotation_of
 from depth_core.messages.types import Message, stamp_of
 
-HISTORY = 4000  # samples
+HISTORY = 4000  # samples that are kept
 LONGEST_GAP = 0.1  # seconds between an image and the sample that levels it
 LONGEST_SILENCE = 0.5  # seconds, after which the filter starts again
 SETTLING_TIME = 2.0  # seconds over which the accelerometer is averaged, since the robot accelerates too
 
 
 class Sample(NamedTuple):
-    stamp: int
-    up: np.ndarray
+    stamp: int  # nanoseconds
+    up: np.ndarray  # in the IMU's axes, of any length
 
 
 class Gravity:
@@ -32,11 +32,9 @@ class Gravity:
         stamp = stamp_of(imu)
         self.frame_id = imu.header.frame_id
         if self._samples and stamp < self._samples[-1].stamp:
-            self._samples.clear()
-        turn = np.array([getattr(imu.orientation, axis) for axis in "xyzw"])
-        # A driver that never sets the orientation leaves it zero, or exactly the identity.
-        has_orientation = imu.orientation_covariance[0] >= 0 and turn[:3].any() and 0 < np.linalg.norm(turn) < np.inf
-        up = rotation_of(turn)[2] if has_orientation else self._filtered(imu, stamp)
+            self._samples.clear()  # Time went back.
+        orientation = _orientation_of(imu)
+        up = self._filtered(imu, stamp) if orientation is None else orientation[2]
         if np.isfinite(up).all() and up.any():
             self._samples.append(Sample(stamp, up))
 
@@ -50,15 +48,29 @@ class Gravity:
         return nearest.up / np.linalg.norm(nearest.up)
 
     def _filtered(self, imu: Message, stamp: int) -> np.ndarray:
-        """The gyroscope carries the last estimate along, and the accelerometer slowly pulls it right."""
-        force, spin = (np.array([v.x, v.y, v.z]) for v in (imu.linear_acceleration, imu.angular_velocity))
+        """A complementary filter: the gyroscope carries the last estimate along, and the accelerometer corrects it."""
+        acceleration = _as_array(imu.linear_acceleration)
         elapsed = (stamp - self._samples[-1].stamp) / 1e9 if self._samples else np.inf
         if elapsed > LONGEST_SILENCE:
             self._averaged = 1
-            return force
+            return acceleration
         self._averaged += 1
-        carried = cv2.Rodrigues(-elapsed * spin)[0] @ self._samples[-1].up
-        return carried + max(elapsed / SETTLING_TIME, 1 / self._averaged) * (force - carried)
+        predicted = cv2.Rodrigues(-elapsed * _as_array(imu.angular_velocity))[0] @ self._samples[-1].up
+        gain = max(elapsed / SETTLING_TIME, 1 / self._averaged)  # At first it is a plain mean.
+        return predicted + gain * (acceleration - predicted)
+
+
+def _orientation_of(imu: Message) -> np.ndarray | None:
+    """The driver's own estimate, as a rotation matrix, if it gives one."""
+    quaternion = np.append(_as_array(imu.orientation), imu.orientation.w)
+    is_offered = imu.orientation_covariance[0] >= 0  # sensor_msgs/Imu has −1 there if not.
+    # A driver that never sets the orientation leaves it zero, or exactly the identity.
+    is_set = quaternion[:3].any() and 0 < np.linalg.norm(quaternion) < np.inf
+    return rotation_of(quaternion) if is_offered and is_set else None
+
+
+def _as_array(vector: Message) -> np.ndarray:
+    return np.array([vector.x, vector.y, vector.z])
 
 
 def imu_to_panorama(roll: float, pitch: float, yaw: float, is_optical: bool) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Sees a panorama's tilt in its upright edges, which all run towards the zenith."""
 
 from functools import cache
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -10,56 +11,90 @@ from depth_core.pictures.arrays import shrunk
 
 from .turning import tilt_of
 
+# Finding edges.
 VIEW = Equirectangular(512, 256)
-MOST_EDGES = 1500
-FEWEST_EDGES = 300
-AGREEMENT = np.radians(2)
-SAME_LINE = np.cos(np.radians(4))
+POLE_ROWS = VIEW.height // 8  # are left out at each end, since poles hold smears and mounts
+CANNY_THRESHOLDS = (30, 60)
+STRUCTURE_WINDOW = (7, 7)  # pixels over which an edge's direction is averaged
+LEAST_COHERENCE = 0.85  # of the structure tensor: 1 on a straight edge, and 0 where no direction leads
+FEWEST_EDGES, MOST_EDGES = 300, 1500  # pixels
+
+# Voting for a zenith.
+HEMISPHERE_DIRECTIONS = 8000  # about 1.6° apart
+AGREEMENT = np.radians(2)  # by which an edge may miss the zenith that it votes for
+SAME_LINE = np.cos(np.radians(4))  # between the normals of two edges' planes
 STEEPEST = 0.6  # sine of the elevation. Near a zenith, nearly any edge points at it.
-NEARLY_UPRIGHT, STRONG_TILT, WIDEST_TILT = 5, 10, 56  # degrees. Some axis of a room is always within the last.
-PLAINLY_UPRIGHT, PLAINLY_TILTED = 2.5, 2.0  # times the votes that edges of random directions would give
-LEAD = 2
+
+# The verdict. Tilts are in degrees, and votes in multiples of what edges of random directions would give.
+NEARLY_UPRIGHT = 5
+STRONG_TILT = 10
+WIDEST_TILT = 56  # Some axis of a room is always within this.
+UPRIGHT_VOTES = 2.5
+TILTED_VOTES = 2.0
+LEAD_OVER_UPRIGHT = 2  # times as many votes
+
+
+class Edges(NamedTuple):
+    """N×3 unit vectors, for points on straight edges."""
+
+    rays: np.ndarray
+    normals: np.ndarray  # of the planes through each edge and the camera
 
 
 def seen_tilt(rgb: np.ndarray) -> float | None:
     """Degrees, if the edges agree on a strong tilt and not on being upright."""
-    rays, normals = _edges(rgb)
-    if len(rays) < FEWEST_EDGES:
+    edges = _straight_edges(rgb)
+    if len(edges.rays) < FEWEST_EDGES:
         return None
     # Many short lines are better evidence than one long one.
-    weights = np.count_nonzero(np.abs(normals @ normals.T) > SAME_LINE, 1).astype(np.float32) ** -0.5
+    points_on_line = np.count_nonzero(np.abs(edges.normals @ edges.normals.T) > SAME_LINE, 1)
+    weights = points_on_line.astype(np.float32) ** -0.5
 
-    def votes_for(zeniths: np.ndarray) -> np.ndarray:
-        agreeing = (np.abs(zeniths @ normals.T) < AGREEMENT) & (np.abs(zeniths @ rays.T) < STEEPEST)
-        return agreeing @ weights / (weights.sum() * AGREEMENT)
-
-    if (upright := votes_for(_zeniths(0, NEARLY_UPRIGHT)).max()) > PLAINLY_UPRIGHT:
+    upright_votes = _votes(_zeniths(0, NEARLY_UPRIGHT), edges, weights).max()
+    if upright_votes > UPRIGHT_VOTES:
         return None
     zeniths = _zeniths(STRONG_TILT, WIDEST_TILT)
-    votes = votes_for(zeniths)
-    return tilt_of(zeniths[votes.argmax()]) if votes.max() > max(PLAINLY_TILTED, LEAD * upright) else None
+    votes = _votes(zeniths, edges, weights)
+    if votes.max() > max(TILTED_VOTES, LEAD_OVER_UPRIGHT * upright_votes):
+        return tilt_of(zeniths[votes.argmax()])
+    return None
+
+
+def _votes(zeniths: np.ndarray, edges: Edges, weights: np.ndarray) -> np.ndarray:
+    points_at_zenith = np.abs(zeniths @ edges.normals.T) < AGREEMENT
+    is_far_from_zenith = np.abs(zeniths @ edges.rays.T) < STEEPEST
+    by_chance = weights.sum() * AGREEMENT
+    return (points_at_zenith & is_far_from_zenith) @ weights / by_chance
 
 
 @cache
 def _zeniths(least: float, greatest: float) -> np.ndarray:
-    """Directions about 1.6° apart, on a Fibonacci spiral, between two tilts."""
-    index = np.arange(8000)
-    z, turn = 1 - index / len(index), index * np.pi * (3 - 5**0.5)
-    points = np.stack([np.sqrt(1 - z**2) * np.cos(turn), np.sqrt(1 - z**2) * np.sin(turn), z], 1).astype(np.float32)
+    """Evenly spread directions, on a Fibonacci spiral, between two tilts."""
+    index = np.arange(HEMISPHERE_DIRECTIONS)
+    z = 1 - index / HEMISPHERE_DIRECTIONS
+    azimuth = index * np.pi * (3 - 5**0.5)  # the golden angle
+    radius = np.sqrt(1 - z**2)
+    points = np.stack([radius * np.cos(azimuth), radius * np.sin(azimuth), z], 1).astype(np.float32)
     return points[(z <= np.cos(np.radians(least))) & (z >= np.cos(np.radians(greatest)))]
 
 
-def _edges(rgb: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Rays to points on straight edges, and the normals of the planes through each edge and the camera."""
+def _straight_edges(rgb: np.ndarray) -> Edges:
     grey = cv2.cvtColor(shrunk(rgb, (VIEW.height, VIEW.width)), cv2.COLOR_RGB2GRAY)
-    across, down = (cv2.Scharr(grey, cv2.CV_32F, *order) for order in ((1, 0), (0, 1)))
-    is_edge = cv2.Canny(grey, 30, 60) > 0
-    is_edge[: VIEW.height // 8] = is_edge[-VIEW.height // 8 :] = False  # Poles hold smears and mounts.
-    xx, yy, xy = (cv2.blur(a * b, (7, 7))[is_edge] for a, b in ((across, across), (down, down), (across, down)))
-    straight = np.flatnonzero(np.hypot(xx - yy, 2 * xy) > 0.85 * (xx + yy))
+    is_edge = cv2.Canny(grey, *CANNY_THRESHOLDS) > 0
+    is_edge[:POLE_ROWS] = is_edge[-POLE_ROWS:] = False
+
+    # The structure tensor at each edge pixel.
+    dx = cv2.Scharr(grey, cv2.CV_32F, 1, 0)
+    dy = cv2.Scharr(grey, cv2.CV_32F, 0, 1)
+    xx, yy, xy = (cv2.blur(product, STRUCTURE_WINDOW)[is_edge] for product in (dx * dx, dy * dy, dx * dy))
+    straight = np.flatnonzero(np.hypot(xx - yy, 2 * xy) > LEAST_COHERENCE * (xx + yy))
     straight = straight[:: len(straight) // MOST_EDGES + 1]
-    angle, rays = np.arctan2(2 * xy, xx - yy)[straight] / 2, pixel_rays(VIEW)[is_edge][straight]
-    level = np.hypot(rays[:, :1], rays[:, 1:2])
-    rightwards = np.cross(rays, UP.astype(np.float32)) / level
-    normals = np.cos(angle)[:, None] / level * rightwards + np.sin(angle)[:, None] * np.cross(rays, rightwards)
-    return rays, normals / np.linalg.norm(normals, axis=1, keepdims=True)
+    gradient_angle = np.arctan2(2 * xy, xx - yy)[straight] / 2
+    rays = pixel_rays(VIEW)[is_edge][straight]
+
+    # The gradient, carried onto the sphere, is the normal. Rows are stretched by one over the latitude's cosine.
+    cos_latitude = np.hypot(rays[:, :1], rays[:, 1:2])
+    rightwards = np.cross(rays, UP.astype(np.float32)) / cos_latitude
+    downwards = np.cross(rays, rightwards)
+    normals = np.cos(gradient_angle)[:, None] / cos_latitude * rightwards + np.sin(gradient_angle)[:, None] * downwards
+    return Edges(rays, normals / np.linalg.norm(normals, axis=1, keepdims=True))

@@ -11,11 +11,14 @@ from depth_core.pictures.arrays import shrunk
 
 from ..networks.conventions import CAMERA
 
+ANTIALIAS_SIGMA = 0.5  # pixels of `CAMERA`, for an upright picture that is smaller
+
 
 def to_level(up: np.ndarray) -> np.ndarray:
     """Takes the sensor's axes to those in which `up` is z, and x keeps its heading."""
     x, y, z = up
-    roll, pitch = np.arctan2(y, z), np.arctan2(-x, np.hypot(y, z))
+    roll = np.arctan2(y, z)
+    pitch = np.arctan2(-x, np.hypot(y, z))
     return cv2.Rodrigues(np.array([0, pitch, 0]))[0] @ cv2.Rodrigues(np.array([roll, 0, 0]))[0]
 
 
@@ -24,30 +27,33 @@ def tilt_of(up: np.ndarray) -> float:
     return float(np.degrees(np.arccos(np.clip(up @ UP / np.linalg.norm(up), -1, 1))))
 
 
-def _sources(camera: Equirectangular, rotation: np.ndarray) -> list[np.ndarray]:
+def _sources(camera: Equirectangular, rotation: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The column and row in `CAMERA` that each pixel's ray is turned onto."""
     rays = rotation.astype(np.float32) @ pixel_rays(camera).reshape(-1, 3).T
     column, row = (axis.reshape(camera.height, -1) for axis in CAMERA.project(rays.T))
-    return [column, row.clip(0, CAMERA.height - 1)]
+    return column, row.clip(0, CAMERA.height - 1)
 
 
 class Levelling:
     def __init__(self, up: np.ndarray, size: tuple[int, int]) -> None:
         """`size` is the upright picture's height and width."""
         self._rotation = to_level(up)
-        self._from_sensor = _sources(Equirectangular(*size[::-1]), self._rotation.T)
-        self._from_level = cv2.convertMaps(*_sources(CAMERA, self._rotation), cv2.CV_16SC2, nninterpolation=True)[0]  # type: ignore[call-overload]
+        height, width = size
+        self._is_smaller = height < CAMERA.height
+        self._from_sensor = _sources(Equirectangular(width, height), self._rotation.T)
+        column, row = _sources(CAMERA, self._rotation)
+        self._from_level, _ = cv2.convertMaps(column, row, cv2.CV_16SC2, nninterpolation=True)
 
     def upright(self, image: np.ndarray) -> np.ndarray:
         image = shrunk(image, (CAMERA.height, CAMERA.width))
-        if self._from_sensor[0].shape[0] < CAMERA.height:
-            image = cv2.GaussianBlur(image, (3, 3), 0.5)
-        return cv2.remap(image, *self._from_sensor, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)  # type: ignore[call-overload]
+        if self._is_smaller:
+            image = cv2.GaussianBlur(image, (3, 3), ANTIALIAS_SIGMA)
+        return cv2.remap(image, *self._from_sensor, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
 
     def tilted(self, image: np.ndarray) -> np.ndarray:
         """Nothing is interpolated, so no range appears between two surfaces."""
         return cv2.remap(image, self._from_level, None, cv2.INTER_NEAREST, borderMode=cv2.BORDER_WRAP)
 
     def tilted_planes(self, planes: Planes, known: np.ndarray) -> Planes:
-        members = planes.rotated(self._rotation.T)
-        return replace(members, instance_map=self.tilted(planes.instance_map) * known)
+        turned_back = planes.rotated(self._rotation.T)
+        return replace(turned_back, instance_map=self.tilted(planes.instance_map) * known)
