@@ -1,6 +1,8 @@
-"""Both sensors, by name."""
+"""The sensors, for the commands that treat them alike."""
 
-from hsm_stereo_ros.sensor import STEREO
-from pano_depth_ros.sensor import PANO
+from hsm_stereo_ros import sensor as stereo
+from pano_depth_ros import sensor as pano
 
-SENSORS = {sensor.name: sensor for sensor in (STEREO.generalised(), PANO.generalised())}
+STEREO = stereo.STEREO.generalised()
+PANO = pano.PANO.generalised()
+SENSORS = (STEREO, PANO)

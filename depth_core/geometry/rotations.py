@@ -19,6 +19,16 @@ def rotation_of(quaternion: np.ndarray) -> np.ndarray:
     return Rotation.from_quat(quaternion).as_matrix()
 
 
+def rotation_between(start: np.ndarray, end: np.ndarray, share: float) -> np.ndarray:
+    """That share of the way from one quaternion to another, turning at a steady rate."""
+    from scipy.spatial.transform import Rotation, Slerp
+
+    first, last = rotation_of(start), rotation_of(end)
+    if np.array_equal(first, last):
+        return first
+    return Slerp([0, 1], Rotation.from_matrix([first, last]))(share).as_matrix()
+
+
 def quaternion_of(rotation: np.ndarray) -> np.ndarray:
     """x, y, z and w, with w not negative."""
     from scipy.spatial.transform import Rotation

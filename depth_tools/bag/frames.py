@@ -1,7 +1,8 @@
 """Turns a bag's stream of messages into frames, each with its calibration and the ground truth nearest in time."""
 
+import math
 from collections import Counter, deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from depth_core.errors import InputError
@@ -10,126 +11,145 @@ from depth_core.messages.types import Message, stamp_of
 from hsm_stereo_ros.settings import StereoNodeSettings
 from pano_depth_ros.levelling.gravity import HISTORY
 
-from .discovery import CameraTopics
+from .discovery import RecordedCamera
 from .recording import TF_TYPE, Recording, message_of
 from .salvage import Record
 from .transforms import Transforms
 
 LOOK_AHEAD = 200_000_000  # nanoseconds for which a frame waits for what was recorded just after it
-TRUTH_TOLERANCE = 60_000_000
-RECENT = 24  # messages kept of each ground-truth topic
+TRUTH_TOLERANCE = 60_000_000  # nanoseconds: a little over half of a 10 Hz LiDAR's period
+RECENT_TRUTHS = 24  # messages kept of each ground-truth topic
 
 
 @dataclass(frozen=True)
 class Span:
-    """Seconds from the bag's start, and every how-manieth frame."""
+    """The frames to take."""
 
-    start: float = 0
-    end: float = float("inf")
+    start: float = 0  # seconds from the bag's start
+    end: float = math.inf
     stride: int = 1
 
 
 @dataclass(frozen=True)
 class BagFrame:
-    sensor: str
-    time: int  # when it was recorded
+    camera: RecordedCamera
+    time: int  # nanoseconds, when it was recorded
     images: tuple[Message, ...]
     other_inputs: tuple[tuple[str, Message], ...]  # since the last frame, by the node's relative topics
     truth: Message | None
     truth_info: Message | None
-    unpaired: int  # images of this sensor so far that made no frame
+    unpaired: int  # images of this camera so far that made no frame
+
+
+@dataclass(frozen=True)
+class _WaitingFrame:
+    """Its calibration or ground truth may still be to come."""
+
+    camera: RecordedCamera
+    time: int
+    images: tuple[Message, ...]
+    unpaired: int
 
 
 class FrameReader:
     def __init__(
-        self, bag: Recording, cameras: Mapping[str, CameraTopics], pairing: StereoNodeSettings, span: Span
+        self, bag: Recording, cameras: Sequence[RecordedCamera], pairing: StereoNodeSettings, span: Span
     ) -> None:
-        self.bag, self.cameras, self.span, self.transforms = bag, cameras, span, Transforms()
+        self.bag = bag
+        self.transforms = Transforms()
         self.pairer = Pairer(nearest_stamp, pairing.queue_size, pairing.pairing_tolerance)
-        self.corrupt: Counter[str] = Counter()
-        self._views = {
-            topic: (sensor, side) for sensor, camera in cameras.items() for side, topic in enumerate(camera.images)
-        }
-        side_topics = [topic for camera in cameras.values() for topic in (camera.truth, camera.truth_info) if topic]
-        self._recent: dict[str, deque[Message]] = {topic: deque(maxlen=RECENT) for topic in side_topics}
-        self._unread: dict[str, deque[Message]] = {
-            topic: deque(maxlen=HISTORY) for camera in cameras.values() for topic in camera.other_inputs.values()
-        }
-        self._heard: set[str] = set()
-        self._images: Counter[str] = Counter()
-        self._frames: Counter[str] = Counter()
+        self.corrupt: Counter[str] = Counter()  # messages, by topic
+        self._span = span
+        self._views: dict[str, tuple[RecordedCamera, int]] = {}  # each image topic's camera and side
+        self._truths: dict[str, deque[Message]] = {}
+        self._unread_inputs: dict[str, deque[Message]] = {}
+        for camera in cameras:
+            self._views |= {topic: (camera, side) for side, topic in enumerate(camera.images)}
+            self._truths |= {topic: deque(maxlen=RECENT_TRUTHS) for topic in (camera.truth, camera.truth_info) if topic}
+            self._unread_inputs |= {topic: deque(maxlen=HISTORY) for topic in camera.other_inputs.values()}
+        self._inputs_seen: set[str] = set()
+        self._image_counts: Counter[RecordedCamera] = Counter()
+        self._frame_counts: Counter[RecordedCamera] = Counter()
 
-    def expected(self, sensor: str) -> int:
+    def expected(self, camera: RecordedCamera) -> int:
         """About how many frames there will be."""
-        duration = max((self.bag.end - self.bag.start) / 1e9, 1e-9)
-        share = max(min(self.span.end, duration) - self.span.start, 0) / duration
-        return max(-(-round(share * self.bag.topics[self.cameras[sensor].images[0]].count) // self.span.stride), 1)
+        duration = max(self.bag.end - self.bag.start, 1) / 1e9
+        share = max(min(self._span.end, duration) - self._span.start, 0) / duration
+        in_span = round(share * self.bag.topics[camera.images[0]].count)
+        return max(math.ceil(in_span / self._span.stride), 1)
 
     def __iter__(self) -> Iterator[BagFrame | Record]:
         """Frames, and between them the TF records to carry over, in the bag's order."""
-        waiting: deque[tuple[int, Record | tuple[str, tuple[Message, ...], int]]] = deque()
-        tf = [name for name, info in self.bag.topics.items() if info.type_name == TF_TYPE]
-        for record in self.bag.records({*self._views, *self._recent, *self._unread, *tf}):
-            while waiting and waiting[0][0] < record.time - LOOK_AHEAD:
-                yield self._completed(*waiting.popleft())
+        waiting: deque[_WaitingFrame | Record] = deque()
+        tf_topics = [name for name, info in self.bag.topics.items() if info.type_name == TF_TYPE]
+        for record in self.bag.records({*self._views, *self._truths, *self._unread_inputs, *tf_topics}):
+            while waiting and waiting[0].time < record.time - LOOK_AHEAD:
+                yield self._completed(waiting.popleft())
             seconds = (record.time - self.bag.start) / 1e9
-            if seconds > self.span.end + LOOK_AHEAD / 1e9:
+            if seconds > self._span.end + LOOK_AHEAD / 1e9:
                 break
+            take = self._take_tf if record.type_name == TF_TYPE else self._take
             try:
-                if entry := self._take(record, self.span.start <= seconds <= self.span.end):
-                    waiting.append((max(record.time, self.bag.start + round(self.span.start * 1e9)), entry))
+                if entry := take(record, in_span=self._span.start <= seconds <= self._span.end):
+                    waiting.append(entry)
             except InputError:
                 self.corrupt[record.topic] += 1
-        for time, entry in waiting:
-            yield self._completed(time, entry)
+        yield from map(self._completed, waiting)
 
-    def _take(self, record: Record, in_span: bool) -> Record | tuple[str, tuple[Message, ...], int] | None:
-        if record.type_name == TF_TYPE:
-            static = record.topic.endswith("tf_static")
-            if any(camera.truth for camera in self.cameras.values()):
-                self.transforms.add(message_of(record), static)
-            return record if in_span or static else None
-        if record.topic in self._recent:
-            self._recent[record.topic].append(message_of(record))
-        if record.topic in self._unread:
-            self._unread[record.topic].append(message_of(record))
-            self._heard.add(record.topic)
-        if record.topic not in self._views or not in_span:
+    def _take_tf(self, record: Record, in_span: bool) -> Record | None:
+        is_static = record.topic.endswith("tf_static")
+        if self._truths:  # Only ground truth is placed through TF.
+            self.transforms.add(message_of(record), is_static)
+        if not (in_span or is_static):
             return None
-        (sensor, side), image = self._views[record.topic], message_of(record)
-        self._images[sensor] += 1
-        images = self.pairer.add(side, image) if sensor == "stereo" else (image,)
+        span_start = self.bag.start + round(self._span.start * 1e9)
+        return record._replace(time=max(record.time, span_start))
+
+    def _take(self, record: Record, in_span: bool) -> _WaitingFrame | None:
+        if record.topic in self._truths:
+            self._truths[record.topic].append(message_of(record))
+        if record.topic in self._unread_inputs:
+            self._unread_inputs[record.topic].append(message_of(record))
+            self._inputs_seen.add(record.topic)
+        return self._take_image(record) if record.topic in self._views and in_span else None
+
+    def _take_image(self, record: Record) -> _WaitingFrame | None:
+        camera, side = self._views[record.topic]
+        image = message_of(record)
+        self._image_counts[camera] += 1
+        images = self.pairer.add(side, image) if len(camera.images) == 2 else (image,)
         if images is None:
             return None
-        self._frames[sensor] += 1
-        unpaired = self._images[sensor] - len(images) * self._frames[sensor]
-        return (sensor, images, unpaired) if (self._frames[sensor] - 1) % self.span.stride == 0 else None
+        number = self._frame_counts[camera]
+        self._frame_counts[camera] += 1
+        if number % self._span.stride:
+            return None
+        unpaired = self._image_counts[camera] - len(images) * self._frame_counts[camera]
+        return _WaitingFrame(camera, record.time, images, unpaired)
 
-    def _completed(self, time: int, entry: Record | tuple[str, tuple[Message, ...], int]) -> BagFrame | Record:
+    def _completed(self, entry: _WaitingFrame | Record) -> BagFrame | Record:
         if isinstance(entry, Record):
-            return entry._replace(time=time)
-        sensor, images, unpaired = entry
-        camera, stamp = self.cameras[sensor], stamp_of(images[0])
+            return entry
+        camera = entry.camera
+        stamp = stamp_of(entry.images[0])
+        truth = self._nearest(camera.truth, stamp)
+        if truth is not None and abs(stamp_of(truth) - stamp) > TRUTH_TOLERANCE:
+            truth = None
+        truth_info = self._nearest(camera.truth_info, stamp)
+        return BagFrame(camera, entry.time, entry.images, self._other_inputs(camera), truth, truth_info, entry.unpaired)
 
-        def nearest(topic: str | None) -> Message | None:
-            return (
-                min(reversed(self._recent[topic]), key=lambda message: abs(stamp_of(message) - stamp), default=None)
-                if topic
-                else None
-            )
+    def _nearest(self, topic: str | None, stamp: int) -> Message | None:
+        newest_first = reversed(self._truths[topic]) if topic else ()
+        return min(newest_first, key=lambda message: abs(stamp_of(message) - stamp), default=None)
 
-        truth = nearest(camera.truth)
-        truth = truth if truth is not None and abs(stamp_of(truth) - stamp) <= TRUTH_TOLERANCE else None
-        return BagFrame(sensor, time, images, self._other_inputs(camera), truth, nearest(camera.truth_info), unpaired)
-
-    def _other_inputs(self, camera: CameraTopics) -> tuple[tuple[str, Message], ...]:
-        for topic in set(camera.infos) - self._heard:  # A calibration that is recorded late holds from the start.
-            self._heard.add(topic)
+    def _other_inputs(self, camera: RecordedCamera) -> tuple[tuple[str, Message], ...]:
+        # A calibration that is recorded late holds from the start.
+        for topic in set(camera.infos) - self._inputs_seen:
+            self._inputs_seen.add(topic)
             if (info := self.bag.first(topic)) is not None:
-                self._unread[topic].append(info)
-        inputs = tuple(
-            (name, message) for name, topic in camera.other_inputs.items() for message in self._unread[topic]
-        )
-        for topic in camera.other_inputs.values():
-            self._unread[topic].clear()
+                self._unread_inputs[topic].append(info)
+        topics = camera.other_inputs
+        inputs = tuple((name, message) for name, topic in topics.items() for message in self._unread_inputs[topic])
+        for topic in topics.values():
+            self._unread_inputs[topic].clear()
         return inputs

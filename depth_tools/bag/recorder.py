@@ -21,10 +21,11 @@ class DiskFullError(Exception):
 
 class Recorder:
     def __init__(self, folder: OutputFolder) -> None:
-        self._folder, self._closing = folder.path, ExitStack()
+        self._folder = folder.path
+        self._closing = ExitStack()
         self._bag = self._closing.enter_context(written_bag(folder, "bag"))
         self._thread = self._closing.enter_context(ThreadPoolExecutor(1))
-        self._last: Future[None] | None = None
+        self._writing: Future[None] | None = None
         self._carried: list[Record] = []
 
     def __enter__(self) -> "Recorder":
@@ -43,9 +44,9 @@ class Recorder:
 
     def write(self, messages: Mapping[str, Message], time: int) -> None:
         """All of a frame's messages, or none."""
-        pixels = (getattr(getattr(message, "image", message), "data", ()) for message in messages.values())
-        self.need_room(sum(map(len, pixels)))
-        self._last, self._carried = self._thread.submit(self._write_all, self._carried, dict(messages), time), []
+        self.need_room(sum(map(_bulk_of, messages.values())))
+        self._writing = self._thread.submit(self._write_all, self._carried, dict(messages), time)
+        self._carried = []
 
     def need_room(self, size: int) -> None:
         # A bag is valid only with its index, so the run stops while there is still room for that.
@@ -54,13 +55,19 @@ class Recorder:
             raise DiskFullError
 
     def _finish(self) -> None:
-        last, self._last = self._last, None
-        if last:
-            last.result()
+        writing, self._writing = self._writing, None
+        if writing:
+            writing.result()
 
     def _write_all(self, carried: list[Record], messages: dict[str, Message], time: int) -> None:
         for record in carried:
             self._bag.write_serialised(record.topic, record.type_name, record.data, record.time)
-        for topic in list(messages):
+        for topic in list(messages):  # Each is freed as soon as it is written.
             self._bag.write(topic, messages.pop(topic), time)
         self._bag.release()
+
+
+def _bulk_of(message: Message) -> int:
+    """The bytes of an image, a cloud or a DisparityImage. All else fits within SPARE_BYTES."""
+    data = getattr(getattr(message, "image", message), "data", None)
+    return getattr(data, "nbytes", 0)

@@ -1,8 +1,7 @@
 """Any bag, ROS 1 or 2, whole or damaged, as a stream of ROS 2 messages. It is only ever read."""
 
-import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,8 +15,8 @@ from depth_core.messages.types import Message
 
 from .salvage import SUFFIXES, Record, salvaged
 
-RENAMED_TYPES = {"tf/msg/tfMessage": "tf2_msgs/msg/TFMessage"}
 TF_TYPE = "tf2_msgs/msg/TFMessage"
+RENAMED_TYPES = {"tf/msg/tfMessage": TF_TYPE}  # from ROS 1's older names
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,10 @@ class TopicInfo:
 
 class Recording:
     def __init__(self, paths: Sequence[Path]) -> None:
-        self.paths, self.damage = list(paths), ""
+        self.paths = list(paths)
+        self.damage = ""  # where the bag breaks, once that is known
+        self.topics: dict[str, TopicInfo] = {}
+        self.start = self.end = 0  # nanoseconds
         if missing := [path for path in paths if not path.exists()]:
             raise InputError(f"the bag {missing[0]} does not exist")
         self._files = [file for path in paths for file in _files_of(path)]
@@ -42,9 +44,13 @@ class Recording:
             reader = AnyReader(self.paths if whole else self._files, default_typestore=typestore())
             reader.open()
             self._reader = reader
-        self.topics, self.start, self.end = self._indexed(self._reader) if self._reader else self._scanned()
+        if self._reader:
+            self._read_index(self._reader)
+        else:
+            self._scan()
         if not self.topics:
-            raise InputError(f"{paths[0]} has no readable messages{'; ' * bool(self.damage)}{self.damage}")
+            cause = f"; {self.damage}" if self.damage else ""
+            raise InputError(f"{paths[0]} has no readable messages{cause}")
 
     def __enter__(self) -> "Recording":
         return self
@@ -55,15 +61,13 @@ class Recording:
 
     def records(self, topics: Collection[str]) -> Iterator[Record]:
         """Serialised as in ROS 2. It ends early, and sets `damage`, where the bag breaks."""
-        for record in self._stored(
-            {topic for topic in topics if not self._ros1 or self.topics[topic].type_name in typestore().types}
-        ):
+        if not self._ros1:
+            yield from self._stored(topics)
+            return
+        convertible = {topic for topic in topics if self.topics[topic].type_name in typestore().types}
+        for record in self._stored(convertible):
             type_name = self.topics[record.topic].type_name
-            yield (
-                record._replace(type_name=type_name, data=typestore().ros1_to_cdr(record.data, type_name))
-                if self._ros1
-                else record
-            )
+            yield record._replace(type_name=type_name, data=typestore().ros1_to_cdr(record.data, type_name))
 
     def first(self, topic: str) -> Message | None:
         return next(map(message_of, self.records([topic])), None)
@@ -74,55 +78,48 @@ class Recording:
         )
 
     def _stored(self, topics: Collection[str] | None) -> Iterator[Record]:
-        reader, last, opened = self._reader, 0, 0
-        connections = [c for c in reader.connections if topics is None or c.topic in topics] if reader else []
-        if reader and connections:
-            sources = [
-                (
-                    self.paths[0],
-                    (Record(c.topic, c.msgtype, time, data) for c, time, data in reader.messages(connections)),
-                )
-            ]
-        else:
-            sources = [] if reader else [(file, salvaged(file)) for file in self._files]  # type: ignore[misc]
-        for path, records in sources:
+        """As the bag holds them. None asks for every topic."""
+        first_time = last_time = 0
+        for path, records in self._sources(topics):
             try:
                 for record in records:
-                    opened, last = opened or record.time, record.time
+                    first_time = first_time or record.time
+                    last_time = record.time
                     if topics is None or record.topic in topics:
                         yield record
             except Exception as error:
-                self.damage = (
-                    f"{path} is damaged after {(last - opened) / 1e9:.2f} s (bag time {last / 1e9:.3f}): {error!r}"
-                )
+                seconds = (last_time - first_time) / 1e9
+                self.damage = f"{path} is damaged after {seconds:.2f} s (bag time {last_time / 1e9:.3f}): {error!r}"
 
-    def _indexed(self, reader: AnyReader) -> tuple[dict[str, TopicInfo], int, int]:
-        topics = {
-            name: TopicInfo(
-                RENAMED_TYPES.get(info.msgtype, info.msgtype), info.msgcount, any(map(_was_latched, info.connections))
-            )
-            for name, info in reader.topics.items()
-            if info.msgtype and info.msgcount
-        }
-        return topics, reader.start_time, reader.end_time
+    def _sources(self, topics: Collection[str] | None) -> list[tuple[Path, Iterator[Record]]]:
+        if self._reader is None:
+            return [(file, salvaged(file)) for file in self._files]
+        connections = [each for each in self._reader.connections if topics is None or each.topic in topics]
+        if not connections:  # The reader would take that to mean all of them.
+            return []
+        messages = self._reader.messages(connections)
+        records = (Record(connection.topic, connection.msgtype, time, data) for connection, time, data in messages)
+        return [(self.paths[0], records)]
 
-    def _scanned(self) -> tuple[dict[str, TopicInfo], int, int]:
+    def _read_index(self, reader: AnyReader) -> None:
+        self.start, self.end = reader.start_time, reader.end_time
+        for name, info in reader.topics.items():
+            if info.msgtype and info.msgcount:
+                type_name = RENAMED_TYPES.get(info.msgtype, info.msgtype)
+                self.topics[name] = TopicInfo(type_name, info.msgcount, any(map(_was_latched, info.connections)))
+
+    def _scan(self) -> None:
+        """For a bag with no index."""
         counts: Counter[tuple[str, str]] = Counter()
-        start = end = 0
         for record in self._stored(None):
             counts[record.topic, RENAMED_TYPES.get(record.type_name, record.type_name)] += 1
-            start, end = start or record.time, record.time
-        self.damage = (
-            self.damage or f"{self.paths[0]} was not closed properly, and ends after {(end - start) / 1e9:.2f} s"
-        )
-        return (
-            {
-                topic: TopicInfo(type_name, count, topic.endswith("tf_static"))
-                for (topic, type_name), count in counts.items()
-            },
-            start,
-            end,
-        )
+            self.start = self.start or record.time
+            self.end = record.time
+        for (topic, type_name), count in counts.items():
+            self.topics[topic] = TopicInfo(type_name, count, latched=topic.endswith("tf_static"))
+        if not self.damage:
+            seconds = (self.end - self.start) / 1e9
+            self.damage = f"{self.paths[0]} was not closed properly, and ends after {seconds:.2f} s"
 
 
 def message_of(record: Record) -> Message:
@@ -132,14 +129,19 @@ def message_of(record: Record) -> Message:
         raise InputError(f"a message on {record.topic} is corrupt ({error!r})") from error
 
 
+def in_natural_order(files: Iterable[Path]) -> list[Path]:
+    """Part 10 comes after part 9."""
+    files = list(files)
+    if len(files) < 2:  # Most bags are one file, and need not wait for the import.
+        return files
+    from natsort import natsorted, ns
+
+    return natsorted(files, key=lambda file: file.name, alg=ns.PATH)
+
+
 def _files_of(path: Path) -> list[Path]:
-    files = [file for file in (path.iterdir() if path.is_dir() else [path]) if file.suffix in SUFFIXES]
-    return sorted(files, key=natural_order)
-
-
-def natural_order(path: Path) -> str:
-    """Puts part 10 after part 9."""
-    return re.sub(r"\d+", lambda number: number[0].zfill(24), path.name)
+    files = path.iterdir() if path.is_dir() else [path]
+    return in_natural_order(file for file in files if file.suffix in SUFFIXES)
 
 
 def _was_latched(connection: Connection) -> bool:

@@ -16,8 +16,9 @@ import zstandard
 from mcap.reader import NonSeekingReader
 
 SUFFIXES = (".mcap", ".db3", ".bag", ".zstd")
-ROS1_MAGIC, ZSTD_MAGIC = b"#ROSBAG V2.0\n", b"\x28\xb5\x2f\xfd"
-MESSAGE, CHUNK, CONNECTION = b"\x02", b"\x05", b"\x07"
+ROS1_MAGIC = b"#ROSBAG V2.0\n"
+ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+MESSAGE, CHUNK, CONNECTION = b"\x02", b"\x05", b"\x07"  # the "op" codes of a ROS 1 bag's records
 
 
 class Record(NamedTuple):
@@ -52,16 +53,16 @@ def _mcap(path: Path) -> Iterator[Record]:
 
 def _sqlite(path: Path) -> Iterator[Record]:
     with closing(sqlite3.connect(f"{path.absolute().as_uri()}?immutable=1", uri=True)) as database:
-        database.execute(
-            "PRAGMA writable_schema = ON"
-        )  # Only then does SQLite open a file shorter than its header says.
+        # Only then does SQLite open a file shorter than its header says.
+        database.execute("PRAGMA writable_schema = ON")
         topics = {key: names for key, *names in database.execute("SELECT id, name, type FROM topics")}
-        query, last = "SELECT id, topic_id, timestamp, data FROM messages WHERE id > ? ORDER BY id LIMIT 1", -1
-        while row := database.execute(
-            query, [last]
-        ).fetchone():  # A cursor would read ahead, and lose the last good row.
-            last, topic, time, data = row
-            yield Record(topics[topic][0], topics[topic][1], time, data)
+        # One row at a time: a cursor would read ahead, and lose the last good row.
+        query = "SELECT id, topic_id, timestamp, data FROM messages WHERE id > ? ORDER BY id LIMIT 1"
+        last_id = -1
+        while row := database.execute(query, [last_id]).fetchone():
+            last_id, topic_id, time, data = row
+            topic, type_name = topics[topic_id]
+            yield Record(topic, type_name, time, data)
 
 
 def _ros1(file: BinaryIO, connections: dict[bytes, tuple[str, str]]) -> Iterator[Record]:
@@ -77,10 +78,8 @@ def _ros1(file: BinaryIO, connections: dict[bytes, tuple[str, str]]) -> Iterator
         elif header["op"] == CONNECTION:
             connections[header["conn"]] = header["topic"].decode(), _fields(data)["type"].decode().replace("/", "/msg/")
         elif header["op"] == MESSAGE:
-            (seconds, nanoseconds), (topic, type_name) = (
-                struct.unpack("<II", header["time"]),
-                connections[header["conn"]],
-            )
+            seconds, nanoseconds = struct.unpack("<II", header["time"])
+            topic, type_name = connections[header["conn"]]
             yield Record(topic, type_name, seconds * 1_000_000_000 + nanoseconds, data)
 
 
@@ -95,6 +94,8 @@ def _block(file: BinaryIO) -> bytes | None:
 
 def _fields(header: bytes) -> dict[str, bytes]:
     file = io.BytesIO(header)
-    return {
-        name.decode(): value for name, _, value in (field.partition(b"=") for field in iter(lambda: _block(file), None))
-    }
+    fields = {}
+    while (field := _block(file)) is not None:
+        name, _, value = field.partition(b"=")
+        fields[name.decode()] = value
+    return fields

@@ -6,7 +6,7 @@ from collections import defaultdict, deque
 import numpy as np
 
 from depth_core.errors import InputError
-from depth_core.geometry.rotations import rotation_of
+from depth_core.geometry.rotations import rotation_between
 from depth_core.messages.types import Message, stamp_of
 
 HISTORY = 2000  # samples of each moving link
@@ -15,7 +15,7 @@ LONGEST_GAP = 200_000_000  # nanoseconds by which a moving link may be out of da
 
 class Transforms:
     def __init__(self) -> None:
-        self._links: dict[str, deque[Message]] = defaultdict(lambda: deque(maxlen=HISTORY))
+        self._links: dict[str, deque[Message]] = defaultdict(lambda: deque(maxlen=HISTORY))  # by child frame
         self._static: set[str] = set()
 
     def add(self, message: Message, static: bool) -> None:
@@ -27,45 +27,54 @@ class Transforms:
 
     def between(self, source: Message, target: Message) -> np.ndarray:
         """The 4×4 matrix from one message's frame, at its stamp, to another's at its own."""
-        (source_chain, source_poses), (target_chain, target_poses) = self._chain(source), self._chain(target)
+        source_poses = self._poses_in_ancestors(source)
+        target_poses = self._poses_in_ancestors(target)
         # The farthest shared ancestor stands still, if any does, and so makes up for the robot's motion.
-        shared = next((frame for frame in reversed(source_chain) if frame in target_chain), None)
-        if shared is None:
-            raise InputError(
-                f"TF does not connect {source_chain[0]} to {target_chain[0]}, so the ground truth cannot be placed"
-            )
-        return np.linalg.solve(target_poses[target_chain.index(shared)], source_poses[source_chain.index(shared)])
+        for ancestor in reversed(source_poses):
+            if ancestor in target_poses:
+                return np.linalg.solve(target_poses[ancestor], source_poses[ancestor])
+        raise InputError(
+            f"TF does not connect {_frame_of(source)} to {_frame_of(target)}, so the ground truth cannot be placed"
+        )
 
-    def _chain(self, message: Message) -> tuple[list[str], list[np.ndarray]]:
-        frames, poses = [message.header.frame_id.lstrip("/")], [np.eye(4)]
-        while (step := self._step(frames[-1], stamp_of(message))) and step[0] not in frames:
-            frames.append(step[0])
-            poses.append(step[1] @ poses[-1])
-        return frames, poses
+    def _poses_in_ancestors(self, message: Message) -> dict[str, np.ndarray]:
+        """From the message's own frame up to the root."""
+        frame = _frame_of(message)
+        stamp = stamp_of(message)
+        poses = {frame: np.eye(4)}
+        while samples := self._samples_around(frame, stamp):
+            before, after = samples
+            parent = _frame_of(before)
+            if parent in poses:  # The tree has a loop.
+                break
+            poses[parent] = _interpolated(before, after, stamp) @ poses[frame]
+            frame = parent
+        return poses
 
-    def _step(self, child: str, stamp: int) -> tuple[str, np.ndarray] | None:
+    def _samples_around(self, child: str, stamp: int) -> tuple[Message, Message] | None:
+        """Of the link to the child's parent, if that is known at this time."""
         if not (links := self._links.get(child)):
             return None
-        after = bisect(links, stamp, key=stamp_of)
-        first, second = (
-            (links[-1], links[-1])
-            if child in self._static
-            else (links[max(after - 1, 0)], links[min(after, len(links) - 1)])
-        )
-        if child not in self._static and min(abs(stamp_of(link) - stamp) for link in (first, second)) > LONGEST_GAP:
-            return None
-        share = float(np.clip((stamp - stamp_of(first)) / max(stamp_of(second) - stamp_of(first), 1), 0, 1))
-        start, end = _numbers(first), _numbers(second)
-        end[3:] *= 1 if start[3:] @ end[3:] >= 0 else -1
-        return first.header.frame_id.lstrip("/"), _matrix(start + share * (end - start))
+        if child in self._static:
+            return links[-1], links[-1]
+        index = bisect(links, stamp, key=stamp_of)
+        samples = links[max(index - 1, 0)], links[min(index, len(links) - 1)]
+        return samples if any(abs(stamp_of(link) - stamp) <= LONGEST_GAP for link in samples) else None
 
 
-def _numbers(link: Message) -> np.ndarray:
-    shift, turn = link.transform.translation, link.transform.rotation
-    return np.array([shift.x, shift.y, shift.z, turn.x, turn.y, turn.z, turn.w], float)
+def _frame_of(message: Message) -> str:
+    return str(message.header.frame_id).lstrip("/")
 
 
-def _matrix(numbers: np.ndarray) -> np.ndarray:
-    matrix = np.eye(4)
-    matrix[:3] = np.column_stack([rotation_of(numbers[3:]), numbers[:3]])
-    return matrix
+def _interpolated(before: Message, after: Message, stamp: int) -> np.ndarray:
+    share = float(np.clip((stamp - stamp_of(before)) / max(stamp_of(after) - stamp_of(before), 1), 0, 1))
+    start, end = (_vector(link.transform.translation, "xyz") for link in (before, after))
+    first, second = (_vector(link.transform.rotation, "xyzw") for link in (before, after))
+    pose = np.eye(4)
+    pose[:3, :3] = rotation_between(first, second, share)
+    pose[:3, 3] = start + share * (end - start)
+    return pose
+
+
+def _vector(message: Message, axes: str) -> np.ndarray:
+    return np.array([getattr(message, axis) for axis in axes], float)

@@ -1,110 +1,130 @@
 """psdepth bag."""
 
 from argparse import Namespace
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Any
 
 from depth_core.errors import InputError
 from depth_core.files.output_folder import OutputFolder
-from depth_core.runtime.memory import keep_freed_memory
+from depth_core.runtime.sensor import SomeSensor
 from depth_core.runtime.settings import NodeSettings
 from hsm_stereo_ros.settings import StereoNodeSettings
 from pano_depth_ros.inputs import STEREO_PLANES_TOPIC
 from pano_depth_ros.settings import PanoNodeSettings
 
+from ..arguments.bags import INPUT_OPTIONS, PER_SENSOR_SETTINGS
 from ..arguments.settings import given_settings
-from ..bag.discovery import find_cameras
-from ..bag.estimation import OfflineAnswerer
+from ..bag.discovery import NamedTopics, RecordedCamera, find_cameras
 from ..bag.frames import FrameReader, Span
-from ..bag.processing import Run
+from ..bag.processors import OfflineProcessor
 from ..bag.recording import Recording
 from ..bag.report import write_report
-from ..sensors import SENSORS
+from ..bag.run import RESULT_FILES, BagRun
+from ..sensors import PANO, SENSORS, STEREO
 
-SETTINGS: dict[str, type[NodeSettings]] = {"stereo": StereoNodeSettings, "pano": PanoNodeSettings}
-TOPIC_OPTIONS = ("left", "right", "left_info", "right_info", "panorama", "imu", "stereo_truth", "pano_truth")
-OUTPUTS = ("bag", "metrics.json", "report.html")
+AS_GIVEN = "as given"  # the label of the settings whose outputs are recorded
+COMPARE_EXAMPLES = "level=medium or stereo-checkpoint=FILE"
+
+Processors = Mapping[RecordedCamera, Mapping[str, OfflineProcessor]]  # each camera's, by label
 
 
 def bag(options: Namespace) -> None:
     if options.stride < 1 or not 0 <= options.start <= options.end:
         raise InputError("--stride must be at least 1, and --start between 0 and --end")
-    known = sorted({topic.name for sensor in SENSORS.values() for topic in sensor.topics})
-    topics = options.topics and [topic.strip() for topic in options.topics.split(",")]
-    if unknown := set(topics or ()) - set(known):
-        raise InputError(f"there is no output {min(unknown)!r}: choose among {','.join(known)}")
+    topics = _chosen_topics(options.topics)
     folder = _output_folder(options)
-    keep_freed_memory()
     with Recording(options.bags) as recording:
-        cameras = find_cameras(recording, {name: getattr(options, name) for name in TOPIC_OPTIONS}, options.only)
-        variants = {sensor: _variants(sensor, options) for sensor in cameras}
-        if options.compare and all(len(labelled) == 1 for labelled in variants.values()):
-            raise InputError(
-                "--compare changes nothing for this bag's cameras: give, say, level=medium or stereo-checkpoint=FILE"
-            )
-        if options.export and not any(camera.truth for camera in cameras.values()):
-            raise InputError("--export needs ground truth: name it with --stereo-truth or --pano-truth")
-        answerers = {
-            sensor: {label: OfflineAnswerer(SENSORS[sensor], settings) for label, settings in labelled.items()}
-            for sensor, labelled in variants.items()
-        }
-        _share_the_ground(answerers)
-        for sensor, camera in cameras.items():
-            print(
-                f"{sensor}: {' and '.join(camera.images)}; "
-                f"ground truth: {camera.truth or f'none, or give --{sensor}-truth'}"
-            )
+        cameras = find_cameras(recording, _named_topics(options), options.only)
+        processors = _processors(cameras, options)
+        for camera in cameras:
+            truth = camera.truth or f"none, or give --{camera.sensor.name}-truth"
+            print(f"{camera.sensor.name}: {' and '.join(camera.images)}; ground truth: {truth}")
         folder.clear()
         pairing = StereoNodeSettings.checked(**given_settings(options, StereoNodeSettings))
         frames = FrameReader(recording, cameras, pairing, Span(options.start, options.end, options.stride))
-        run = Run(frames, answerers, folder, topics, options.export, options.camera_height)
+        run = BagRun(frames, processors, folder, topics, options.export, options.camera_height)
         run.execute()
         write_report(run)
-    if run.stopped:
-        raise InputError(f"the run ended early, since {run.stopped}")
-    if empty := [sensor for sensor, verdicts in run.verdicts.items() if not verdicts[0].frames]:
-        raise InputError(f"no {empty[0]} frame could be processed: see above")
+    if run.stop_reason:
+        raise InputError(f"the run ended early, since {run.stop_reason}")
+    for camera, scorecards in run.scorecards.items():
+        if not scorecards[0].frames:
+            raise InputError(f"no {camera.sensor.name} frame could be processed: see above")
 
 
-def _share_the_ground(answerers: Mapping[str, Mapping[str, OfflineAnswerer]]) -> None:
-    for pano in answerers.get("pano", {}).values():
-        if isinstance(pano.settings, PanoNodeSettings) and pano.settings.height_from_stereo:
-            if "stereo" not in answerers:
-                raise InputError("--height-from-stereo needs a stereo pair in the bag")
-            next(iter(answerers["stereo"].values())).plane_listeners.append(
-                partial(pano.add_input, STEREO_PLANES_TOPIC)
-            )
+def _chosen_topics(listing: str | None) -> list[str]:
+    known = {topic.name for sensor in SENSORS for topic in sensor.topics}
+    chosen = [topic.strip() for topic in listing.split(",")] if listing else []
+    if unknown := set(chosen) - known:
+        raise InputError(f"there is no output {min(unknown)!r}: choose among {','.join(sorted(known))}")
+    return chosen
+
+
+def _named_topics(options: Namespace) -> NamedTopics:
+    names = [*INPUT_OPTIONS, *(f"{sensor.name}_truth" for sensor in SENSORS)]
+    return {name: topic for name in names if (topic := getattr(options, name))}
 
 
 def _output_folder(options: Namespace) -> OutputFolder:
     folder = OutputFolder(options.output, "bag")
-    folder.check(OUTPUTS, options.bags)
+    folder.check(RESULT_FILES, options.bags)
     if options.export:
-        folder.check([f"export/{sensor}" for sensor in SENSORS], options.bags)
+        folder.check([f"export/{sensor.name}" for sensor in SENSORS], options.bags)
     if folder.results() and not options.overwrite:
         raise InputError(f"{folder.path} holds earlier results: choose another folder, or give --overwrite")
     return folder
 
 
-def _variants(sensor: str, options: Namespace) -> dict[str, NodeSettings]:
+def _processors(cameras: Sequence[RecordedCamera], options: Namespace) -> Processors:
+    variants = {camera: _settings_by_label(camera.sensor, options) for camera in cameras}
+    if options.compare and all(len(labelled) == 1 for labelled in variants.values()):
+        raise InputError(f"--compare changes nothing for this bag's cameras: give, say, {COMPARE_EXAMPLES}")
+    if options.export and not any(camera.truth for camera in cameras):
+        raise InputError("--export needs ground truth: name it with --stereo-truth or --pano-truth")
+    processors = {
+        camera: {label: OfflineProcessor(camera.sensor, settings) for label, settings in labelled.items()}
+        for camera, labelled in variants.items()
+    }
+    _share_stereo_planes(processors)
+    return processors
+
+
+def _settings_by_label(sensor: SomeSensor, options: Namespace) -> dict[str, NodeSettings]:
     """The settings given, and then those to compare with, if they differ for this sensor."""
-    group = SETTINGS[sensor]
-    given: dict[str, Any] = given_settings(options, group) | {"checkpoint": getattr(options, f"{sensor}_checkpoint")}
-    given["scan_frame"] = getattr(options, f"{sensor}_scan_frame")
-    changes = {}
-    for change in options.compare:
-        key, _, value = change.partition("=")
-        key = key.strip().replace("-", "_")
-        if key == "checkpoint" or not any(
-            key.removeprefix(f"{name}_") in other.model_fields for name, other in SETTINGS.items()
-        ):
-            raise InputError(
-                f"cannot compare {change}: write an option and a value, as in level=medium or stereo-checkpoint=FILE"
-            )
-        if key.removeprefix(f"{sensor}_") in group.model_fields:
-            changes[key.removeprefix(f"{sensor}_")] = value
-    variants = {"as given": group.checked(**given)}
+    given = given_settings(options, sensor.settings_type)
+    given |= {name: getattr(options, f"{sensor.name}_{name}") for name in PER_SENSOR_SETTINGS}
+    changes = _changes(sensor, options.compare)
+    variants = {AS_GIVEN: sensor.settings_type.checked(**given)}
     if changes:
-        variants[", ".join(f"{key}={value}" for key, value in changes.items())] = group.checked(**given | changes)
+        label = ", ".join(f"{name}={value}" for name, value in changes.items())
+        variants[label] = sensor.settings_type.checked(**given | changes)
     return variants
+
+
+def _changes(sensor: SomeSensor, comparisons: Sequence[str]) -> dict[str, str]:
+    changes = {}
+    for comparison in comparisons:
+        option, _, value = comparison.partition("=")
+        option = option.strip().replace("-", "_")
+        # No checkpoint suits both sensors.
+        if option == "checkpoint" or not any(_setting_for(other, option) for other in SENSORS):
+            raise InputError(f"cannot compare {comparison}: write an option and a value, as in {COMPARE_EXAMPLES}")
+        if name := _setting_for(sensor, option):
+            changes[name] = value
+    return changes
+
+
+def _setting_for(sensor: SomeSensor, option: str) -> str | None:
+    """The option may begin with a sensor's name, and is then only that sensor's."""
+    name = option.removeprefix(f"{sensor.name}_")
+    return name if name in sensor.settings_type.model_fields else None
+
+
+def _share_stereo_planes(processors: Processors) -> None:
+    """As the panorama's node would subscribe to them."""
+    by_sensor = {camera.sensor: labelled for camera, labelled in processors.items()}
+    for pano in by_sensor.get(PANO, {}).values():
+        if isinstance(pano.settings, PanoNodeSettings) and pano.settings.height_from_stereo:
+            if STEREO not in by_sensor:
+                raise InputError("--height-from-stereo needs a stereo pair in the bag")
+            by_sensor[STEREO][AS_GIVEN].plane_listeners.append(partial(pano.add_input, STEREO_PLANES_TOPIC))

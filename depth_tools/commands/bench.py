@@ -1,93 +1,82 @@
-"""Chooses the cases, and prints their table."""
+"""psdepth bench: times the product through each interface, beside its peers, in one run."""
 
 import os
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import torch
+from tabulate import tabulate
 
 from depth_core.devices import choose_device
 from depth_core.errors import InputError
-from depth_core.inference.checkpoints import Description, write_checkpoint
-from depth_core.runtime.memory import keep_freed_memory
-from hsm_stereo_ros.networks.hsm import Hsm
-from pano_depth_ros.networks.pano_resnet50 import PanoResNet50
 
 from ..bench.calls import time_calls
-from ..bench.cases import Case, Timing, hardware
+from ..bench.cases import Case, Timing
+from ..bench.contenders import paper_cases, usual_cases
+from ..bench.machine import hardware
 from ..bench.programs import time_bag, time_command
-from ..bench.workloads import Workload
+from ..bench.workloads import Workload, parse_workload
+
+HEADERS = ("through", "median ms", "95% ms", "of peer", "of call", "peak MB", "")
+FORMATS = ("", "", ".1f", ".1f", ".2f", ".2f", ".0f")
+
+Timer = Callable[[Case, int], Timing]  # takes the number of repeats
 
 
 def bench(options: Namespace) -> None:
     if options.repeats < 1:
         raise InputError("--repeats must be at least 1")
-    workloads, has_ros = list(map(Workload.parsed, options.sizes)), "AMENT_PREFIX_PATH" in os.environ
-    timers = {"command": time_command, "node": _time_node, "resize": _time_resize, "bag": time_bag}
-    usual = ["command", "bag", *["node"] * has_ros]
-    through = [name for name in timers if name in (options.through or usual)]
-    keep_freed_memory()
-    print(f"{hardware(choose_device(options.device))}. In each table, the first row is the peer.")
+    workloads = [parse_workload(size) for size in options.sizes]
+    timers = _timers(options.through or _usual_interfaces())
+    print(f"{hardware(choose_device(options.device))}. In each table, the first row is the peer.", flush=True)
     with TemporaryDirectory() as folder:
         for workload in workloads:
-            cases = list(_cases(workload, options, Path(folder)))
-            calls = time_calls(cases, options.repeats)
-            print(f"\n{workload!s:32}{'median ms':>10}{'95% ms':>10}{'of peer':>9}{'of call':>9}{'peak MB':>9}")
-            for case, call in zip(cases, calls, strict=True):
-                print(_row(case.name, call, calls[0], call), flush=True)
-                is_peer = case.peer or case.settings.get("backend") == "torch"
-                for interface in () if is_peer else through:
-                    print(_row(f"  {interface}", timers[interface](case, options.repeats), calls[0], call), flush=True)
-    firsts = {workload.sensor: workload for workload in reversed(workloads)}
-    if "node" in through and len(firsts) > 1:
-        _print_sharing(
-            [Case(str(load), load, {"device": options.device, **load.settings}) for load in firsts.values()],
-            options.repeats,
-        )
+            cases = list(usual_cases(workload, options.device, options.levels))
+            if options.paper:
+                cases += paper_cases(workload, options.device, Path(folder))
+            rows = _timed_rows(cases, timers, options.repeats)
+            print("\n" + tabulate(rows, [str(workload), *HEADERS], floatfmt=FORMATS), flush=True)
+    first_of_each = {workload.sensor: workload for workload in reversed(workloads)}
+    if "node" in timers and len(first_of_each) > 1:
+        _print_sharing(list(first_of_each.values()), options.device, options.repeats)
 
 
-def _print_sharing(cases: list[Case], repeats: int) -> None:
+def _usual_interfaces() -> list[str]:
+    has_ros = "AMENT_PREFIX_PATH" in os.environ
+    return ["command", "node", "bag"] if has_ros else ["command", "bag"]
+
+
+def _timers(interfaces: Sequence[str]) -> dict[str, Timer]:
+    """The Python call is always timed, and has none."""
+    timers: dict[str, Timer] = {"command": time_command}
+    if {"node", "resize"} & set(interfaces):
+        from ..bench.nodes import time_node, time_resize  # They need ROS.
+
+        timers |= {"node": time_node, "resize": time_resize}
+    timers["bag"] = time_bag
+    return {name: timer for name, timer in timers.items() if name in interfaces}
+
+
+def _timed_rows(cases: Sequence[Case], timers: Mapping[str, Timer], repeats: int) -> list[list[object]]:
+    calls = time_calls(cases, repeats)
+    peer = calls[0]
+    rows = []
+    for case, call in zip(cases, calls, strict=True):
+        rows.append([case.name, "python", *_cells(call, peer, call)])
+        if case.is_product:
+            rows += [["", name, *_cells(timer(case, repeats), peer, call)] for name, timer in timers.items()]
+    return rows
+
+
+def _cells(timing: Timing, peer: Timing, call: Timing) -> list[object]:
+    milliseconds = 1000 * timing.median, 1000 * timing.percentile_95
+    ratios = timing.median / peer.median, timing.median / call.median
+    return [*milliseconds, *ratios, timing.peak_bytes / 1e6, timing.remark]
+
+
+def _print_sharing(workloads: Sequence[Workload], device: str, repeats: int) -> None:
     from ..bench.nodes import shared_throughput  # It needs ROS.
 
-    print("\nBoth nodes at once, as a share of the rate that each has alone")
-    for case, share in zip(cases, shared_throughput(cases, repeats), strict=True):
-        print(f"  {case.name:30}{share:10.2f}")
-
-
-def _time_node(case: Case, repeats: int) -> Timing:
-    from ..bench.nodes import time_node  # It needs ROS.
-
-    return time_node(case, repeats)
-
-
-def _time_resize(case: Case, repeats: int) -> Timing:
-    from ..bench.nodes import time_resize  # It needs ROS.
-
-    return time_resize(case)
-
-
-def _cases(workload: Workload, options: Namespace, folder: Path) -> Iterator[Case]:
-    settings = {"device": options.device, **workload.settings}
-    if workload.search:
-        yield Case("OpenCV SGBM, 3-way", workload, settings, "sgbm")
-        yield from (Case(f"hsm-lite {level}", workload, settings | {"level": level}) for level in options.levels)
-    else:
-        yield Case("bare ResNet-50, PyTorch", workload, settings, "resnet")
-        yield Case("pano-lite, with planes", workload, settings)
-    if options.paper:
-        name, network = ("hsm", Hsm) if workload.search else ("pano-resnet50", PanoResNet50)
-        settings["checkpoint"] = folder / f"{name}.safetensors"
-        if not settings["checkpoint"].exists():  # Their speed does not depend on their weights.
-            torch.manual_seed(0)
-            write_checkpoint(settings["checkpoint"], network().state_dict(), Description(name, "untrained"))
-        yield Case(f"{name}, plain PyTorch", workload, settings | {"backend": "torch"})
-        yield Case(name, workload, settings)
-
-
-def _row(name: str, timing: Timing, peer: Timing, call: Timing) -> str:
-    return (
-        f"  {name:30}{1000 * timing.median:10.1f}{1000 * timing.slow:10.1f}{timing.median / peer.median:9.2f}"
-        f"{timing.median / call.median:9.2f}{timing.peak_bytes / 1e6:9.0f}  {timing.remark}"
-    ).rstrip()
+    rows = zip(map(str, workloads), shared_throughput(workloads, device, repeats), strict=True)
+    print("\n" + tabulate(rows, ["Both nodes at once", "share of its rate alone"], floatfmt=".2f"))

@@ -1,9 +1,8 @@
 """psdepth convert: a KITTI sequence, or a folder of pairs or of panoramas, as a bag."""
 
 from argparse import Namespace
-from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from tqdm import tqdm
@@ -19,99 +18,114 @@ from depth_core.pictures.files import read_picture
 from hsm_stereo_ros.rig.calibration import StereoRig
 from hsm_stereo_ros.rig.calibration_files import CalibrationFile, read_calibration
 
-from ..bag.recording import natural_order
+from ..bag.recording import in_natural_order
 
-# The two views' folders, and whether KITTI's calibration calls them its colour pair.
-PAIR_FOLDERS = [
-    ("left", "right", True),
-    ("image_2", "image_3", True),
-    ("image_02/data", "image_03/data", True),
-    ("image_0", "image_1", False),
-    ("image_00/data", "image_01/data", False),
-]
+
+class PairLayout(NamedTuple):
+    left: str  # the view's folder
+    right: str
+    colour: bool  # whether KITTI's calibration calls them its colour pair
+
+
+PAIR_LAYOUTS = (
+    PairLayout("left", "right", colour=True),
+    PairLayout("image_2", "image_3", colour=True),
+    PairLayout("image_02/data", "image_03/data", colour=True),
+    PairLayout("image_0", "image_1", colour=False),
+    PairLayout("image_00/data", "image_01/data", colour=False),
+)
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg")
+STEREO_FRAME, PANO_FRAME = "stereo_left_optical", "pano"
 FIRST_STAMP = 1_000_000_000  # ROS takes a stamp of zero for "none".
+HIGHEST_RATE = 1e6  # frames a second
 
 
 def convert(options: Namespace) -> None:
     folder: Path = options.folder
-    if not 0 < options.rate < 1e6:
+    if not 0 < options.rate < HIGHEST_RATE:
         raise InputError(f"--rate must be above 0, not {options.rate}")
-    pair = next((names for names in PAIR_FOLDERS if (folder / names[0]).is_dir()), None)
-    views = [_pictures(folder / name) for name in (pair[:2] if pair else ["."])]
+    layout = next((layout for layout in PAIR_LAYOUTS if (folder / layout.left).is_dir()), None)
+    frames = _frames(folder, layout)
+    calibration = _calibration(folder, options.calib, layout.colour) if layout else None
+    times_file = _first_file(folder / "times.txt", (folder / layout.left).parent / "timestamps.txt") if layout else None
+    if times_file:
+        stamps = _stamps_in(times_file, len(frames))
+    else:
+        stamps = [FIRST_STAMP + round(index * 1e9 / options.rate) for index in range(len(frames))]
+    _messages(FIRST_STAMP, frames[0], calibration)  # A calibration that does not fit is refused before any writing.
+
+    base = Builder(BagTypes(), FIRST_STAMP, "base_link")
+    mount = base.transform(STEREO_FRAME, OPTICAL_TO_BODY) if layout else base.transform(PANO_FRAME, np.eye(3))
+    with BagWriter(options.output) as bag:
+        bag.write("/tf_static", base.make("tf2_msgs/TFMessage", transforms=[mount]), stamps[0])
+        for stamp, paths in zip(stamps, tqdm(frames, unit="frame", disable=None), strict=True):
+            for topic, message in _messages(stamp, paths, calibration).items():
+                bag.write(topic, message, stamp)
+    print(f"wrote {len(frames)} frames to {options.output}")
+
+
+def _frames(folder: Path, layout: PairLayout | None) -> list[tuple[Path, ...]]:
+    """Each frame's picture files."""
+    views = (
+        [_pictures_in(folder / layout.left), _pictures_in(folder / layout.right)] if layout else [_pictures_in(folder)]
+    )
     if not views[0]:
         raise InputError(
             f"{folder} has no panoramas, no left/ and right/, and is not a KITTI sequence with image_0/ or image_2/"
         )
     if len(views[0]) != len(views[-1]):
         raise InputError(f"{folder} has {len(views[0])} left pictures but {len(views[1])} right ones")
-    calibration = _calibration(folder, options.calib, pair[2]) if pair else None
-    frames = zip(_stamps(folder, views[0], options.rate), *views, strict=True)
-    for _ in _messages(FIRST_STAMP, [paths[0] for paths in views], calibration):
-        pass  # A calibration that does not fit is refused before anything is written.
-    with BagWriter(options.output) as bag:
-        base = Builder(BagTypes(), FIRST_STAMP, "base_link")
-        mount = base.transform("stereo_left_optical", OPTICAL_TO_BODY) if pair else base.transform("pano", np.eye(3))
-        for index, (stamp, *paths) in enumerate(tqdm(frames, total=len(views[0]), unit="frame", disable=None)):
-            if index == 0:
-                bag.write("/tf_static", base.make("tf2_msgs/TFMessage", transforms=[mount]), stamp)
-            for topic, message in _messages(stamp, paths, calibration):
-                bag.write(topic, message, stamp)
-    print(f"wrote {len(views[0])} frames to {options.output}")
+    return list(zip(*views, strict=True))
 
 
-def _pictures(folder: Path) -> list[Path]:
-    return sorted(
-        (path for path in folder.iterdir() if path.suffix.lower() in (".png", ".jpg", ".jpeg") and path.name[0] != "."),
-        key=natural_order,
-    )
+def _pictures_in(folder: Path) -> list[Path]:
+    visible = (path for path in folder.iterdir() if not path.name.startswith("."))
+    return in_natural_order(path for path in visible if path.suffix.lower() in PICTURE_SUFFIXES)
+
+
+def _first_file(*paths: Path) -> Path | None:
+    return next((path for path in paths if path.is_file()), None)
 
 
 def _calibration(folder: Path, given: list[Path] | None, colour: bool) -> CalibrationFile:
-    usual = [
-        path for path in (folder / "calib.txt", folder.absolute().parent / "calib_cam_to_cam.txt") if path.is_file()
-    ]
-    if not given and not usual:
-        raise InputError(f"{folder} has no calib.txt: name the calibration with --calib")
-    return read_calibration(given or usual[:1], colour)
+    if given:
+        return read_calibration(given, colour)
+    if usual := _first_file(folder / "calib.txt", folder.absolute().parent / "calib_cam_to_cam.txt"):
+        return read_calibration([usual], colour)
+    raise InputError(f"{folder} has no calib.txt: name the calibration with --calib")
 
 
-def _stamps(folder: Path, pictures: list[Path], rate: float) -> list[int]:
-    """From KITTI's times.txt or timestamps.txt if there is one, and otherwise from the rate."""
-    path = (
-        next(
-            (path for path in (folder / "times.txt", pictures[0].parents[1] / "timestamps.txt") if path.is_file()), None
-        )
-        if pictures[0].parent != folder
-        else None
-    )
-    if path is None:
-        return [FIRST_STAMP + round(index * 1e9 / rate) for index in range(len(pictures))]
+def _stamps_in(path: Path, frames: int) -> list[int]:
     try:
-        lines = [line.strip() for line in path.read_text(encoding="utf-8-sig").splitlines() if line.strip()]
-        stamps = [
-            int(np.datetime64(line, "ns").astype(int)) if ":" in line else FIRST_STAMP + round(float(line) * 1e9)
-            for line in lines
-        ]
+        lines = path.read_text(encoding="utf-8-sig").splitlines()
+        stamps = [_stamp_from(line.strip()) for line in lines if line.strip()]
     except (ValueError, OverflowError) as error:
         raise InputError(f"{path} must hold one time on each line: {error}") from error
-    if len(stamps) != len(pictures):
-        raise InputError(f"{path} has {len(stamps)} times for {len(pictures)} frames: make them agree, or remove it")
+    if len(stamps) != frames:
+        raise InputError(f"{path} has {len(stamps)} times for {frames} frames: make them agree, or remove it")
     return stamps
 
 
-def _messages(stamp: int, paths: list[Path], calibration: CalibrationFile | None) -> Iterator[tuple[str, Message]]:
+def _stamp_from(text: str) -> int:
+    """KITTI's raw sequences give a date and time, and its odometry ones seconds from the start."""
+    if ":" in text:
+        return int(np.datetime64(text, "ns").astype(int))
+    return FIRST_STAMP + round(float(text) * 1e9)
+
+
+def _messages(stamp: int, paths: tuple[Path, ...], calibration: CalibrationFile | None) -> dict[str, Message]:
     pictures = [read_picture(path) for path in paths]
     if any(picture.dtype != np.uint8 for picture in pictures):
         pictures = as_rgb(*pictures)
     if calibration is None:
-        yield "/pano/image", Builder(BagTypes(), stamp, "pano").image(pictures[0])
-        return
-    build = Builder(BagTypes(), stamp, "stereo_left_optical")
-    rig = StereoRig.from_projections(calibration.left, calibration.right, pictures[0].shape[1], pictures[0].shape[0])
-    yield "/stereo/left/camera_info", build.camera_info(rig.camera)
-    yield (
-        "/stereo/right/camera_info",
-        build.camera_info(replace(rig.camera, cx=rig.camera.cx - rig.principal_shift), -rig.baseline),
-    )
-    for side, picture in zip(("left", "right"), pictures, strict=True):
-        yield f"/stereo/{side}/image_rect", build.image(picture)
+        return {"/pano/image": Builder(BagTypes(), stamp, PANO_FRAME).image(pictures[0])}
+    left, right = pictures
+    height, width = left.shape[:2]
+    rig = StereoRig.from_projections(calibration.left, calibration.right, width, height)
+    build = Builder(BagTypes(), stamp, STEREO_FRAME)
+    return {
+        "/stereo/left/camera_info": build.camera_info(rig.camera),
+        "/stereo/right/camera_info": build.camera_info(rig.right_camera, -rig.baseline),
+        "/stereo/left/image_rect": build.image(left),
+        "/stereo/right/image_rect": build.image(right),
+    }

@@ -5,8 +5,10 @@ from argparse import Namespace
 from collections.abc import Collection
 from contextlib import ExitStack
 from functools import partial
+from pathlib import Path
 
 import numpy as np
+import yaml
 from rosbags.image import image_to_cvimage
 
 from depth_core.files.output_folder import OutputFolder
@@ -14,18 +16,18 @@ from depth_core.geometry.cameras import OPTICAL_TO_BODY
 from depth_core.messages.decoding import decode
 from depth_core.pictures.arrays import as_rgb
 from depth_core.ros import EXECUTABLES
-from hsm_stereo_ros.rig.calibration import StereoRig
+from depth_core.runtime.sensor import SomeSensor
+from depth_core.runtime.settings import NodeSettings
 from hsm_stereo_ros.settings import StereoNodeSettings
+from pano_depth_ros.networks.conventions import CAMERA as PANORAMA_CAMERA
 
-from ..bag.discovery import CameraTopics, find_cameras
-from ..bag.estimation import Answer
+from ..bag.discovery import find_cameras
 from ..bag.frames import BagFrame, FrameReader, Span
-from ..bag.processing import Run
+from ..bag.processors import FrameResult, rig_of
 from ..bag.recording import Recording
 from ..bag.report import write_report
+from ..bag.run import RESULT_FILES, BagRun
 from ..live.node_process import PATIENCE, LiveNode, installed, loopback_node
-from ..sensors import SENSORS
-from .bag import OUTPUTS
 
 REMARK = (
     "The scene is rendered. The networks never saw this room, "
@@ -34,46 +36,62 @@ REMARK = (
 
 
 def demo(options: Namespace) -> None:
-    share = installed("share")
+    demo_files = installed("share") / "demo"
+    parameter_file = demo_files / "params.yaml"
     folder = OutputFolder(options.output, "demo")
-    folder.check(OUTPUTS)
+    folder.check(RESULT_FILES)
     folder.clear()
-    with Recording([share / "demo/bag"]) as recording, loopback_node("psdepth_demo") as node, ExitStack() as stack:
-        cameras, answerers = find_cameras(recording, {}, None), {}
-        for sensor in EXECUTABLES:
-            live = stack.enter_context(LiveNode(node, sensor, {"stale_after": PATIENCE}, share / "demo/params.yaml"))
-            answerers[sensor] = {"live node": LiveAnswerer(live, cameras[sensor])}
-        run = Run(FrameReader(recording, cameras, StereoNodeSettings.checked(), Span()), answerers, folder)
+    with Recording([demo_files / "bag"]) as recording, loopback_node("psdepth_demo") as client, ExitStack() as stack:
+        cameras = find_cameras(recording, named={})
+        processors = {}
+        for camera in cameras:
+            node = stack.enter_context(LiveNode(client, camera.sensor, {"stale_after": PATIENCE}, parameter_file))
+            processors[camera] = {"live node": LiveProcessor(node, _settings_in(parameter_file, camera.sensor))}
+        run = BagRun(FrameReader(recording, cameras, StereoNodeSettings.checked(), Span()), processors, folder)
         run.execute()
     write_report(run, REMARK)
 
 
-class LiveAnswerer:
+def _settings_in(parameter_file: Path, sensor: SomeSensor) -> NodeSettings:
+    values = {}
+    for node_pattern, section in yaml.safe_load(parameter_file.read_text(encoding="utf-8")).items():
+        if node_pattern.endswith(("**", EXECUTABLES[sensor.name])):
+            values.update(section["ros__parameters"])
+    fields = sensor.settings_type.model_fields
+    return sensor.settings_type.checked(**{name: value for name, value in values.items() if name in fields})
+
+
+class LiveProcessor:
     """Publishes a frame to a running node, and waits for all of its outputs, so that a slow machine drops none."""
 
-    def __init__(self, live: LiveNode, camera: CameraTopics) -> None:
-        self._live, self._inputs = live, camera.images
+    def __init__(self, node: LiveNode, settings: NodeSettings) -> None:
+        self._node = node
+        self._settings = settings
+        self._inputs = node.sensor.inputs_type()  # as the node has, to learn the rig that it uses
         self._received: dict[str, bytes] = {}
-        self._topics = [topic.name for topic in SENSORS[live.sensor].topics]
-        for topic in self._topics:
-            live.listen(topic, partial(self._received.__setitem__, topic))
+        for topic in node.sensor.topics:
+            node.listen(topic.name, partial(self._received.__setitem__, topic.name))
 
-    def __call__(self, frame: BagFrame, wanted: Collection[str]) -> Answer:
-        infos = dict(frame.other_inputs)
-        inputs = self._live.connected(infos | dict(zip(self._inputs, frame.images, strict=True)))
+    def process(self, recorded: BagFrame, wanted: Collection[str]) -> FrameResult:
+        node = self._node
+        images = dict(zip(recorded.camera.images, recorded.images, strict=True))
+        inputs = node.prepare(dict(recorded.other_inputs) | images)
         self._received.clear()
         began = time.perf_counter()
-        self._live.publish(inputs)
-        self._live.wait_until(lambda: len(self._received) == len(self._topics))
+        node.publish(inputs)
+        node.wait_until(lambda: len(self._received) == len(node.sensor.topics))
         latency = time.perf_counter() - began
-        messages = {topic: self._live.opened(topic, data) for topic, data in self._received.items()}
-        views = tuple(as_rgb(*(decode(image, image_to_cvimage) for image in frame.images)))
-        rig = StereoRig.from_camera_infos(list(infos.values()), views[0]) if infos else None
-        return Answer(
-            views,
-            rig,
-            OPTICAL_TO_BODY if rig else np.eye(3),
-            image_to_cvimage(messages[SENSORS[self._live.sensor].distance_topic]),
-            messages,
-            latency,
+
+        messages = {topic: node.deserialised(topic, data) for topic, data in self._received.items()}
+        for topic, message in recorded.other_inputs:
+            self._inputs.add(topic, message, self._settings)
+        rig = rig_of(self._inputs.capture(recorded.images, self._settings).decode(image_to_cvimage))
+        return FrameResult(
+            views=tuple(as_rgb(*(decode(image, image_to_cvimage) for image in recorded.images))),
+            camera=rig.camera if rig else PANORAMA_CAMERA,
+            rig=rig,
+            to_body=OPTICAL_TO_BODY if rig else np.eye(3),
+            distance=image_to_cvimage(messages[node.sensor.distance_topic]),
+            messages=messages,
+            latency=latency,
         )

@@ -4,6 +4,7 @@ import logging
 import warnings
 from argparse import Namespace
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import onnxruntime
@@ -20,26 +21,30 @@ from pano_depth_ros.estimator import PanoEstimator
 from pano_depth_ros.networks.program import PanoVariant
 
 from ..arguments.settings import given_settings
-from ..bench.workloads import Workload
+from ..bench.workloads import Room, Wall, Workload, parse_workload
 
 OPSET = 18
-NAMES = {
-    "stereo": (["left", "right"], ["disparity", "confidence"]),
-    "pano": (["rgb"], ["range", "confidence", "normal_class", "centres", "offsets"]),
-}
-LARGEST_DIFFERENCE = 0.01  # in the outputs' units, for 99% of their values
+LARGEST_DIFFERENCE = 0.01  # from PyTorch, in the outputs' units
+COMPARED_SHARE = 0.99  # of an output's values, which must be within that
+
+
+class GraphNames(NamedTuple):
+    inputs: Sequence[str]
+    outputs: Sequence[str]
 
 
 def export(options: Namespace) -> None:
     folder = OutputFolder(options.output, "export")
-    plain = {"device": "cpu", "backend": "torch"}
     if options.size == "pano":
-        pano = PanoEstimator(1, checkpoint=options.checkpoint, **plain)
+        pano = PanoEstimator(camera_height=1, checkpoint=options.checkpoint, device="cpu", backend="torch")
         height, width = pano.network.input_size
-        _export(pano, PanoVariant((height, width)), Workload(width, height), folder)
-    elif (workload := Workload.parsed(options.size)).search:
-        stereo = StereoEstimator(**given_settings(options, StereoSettings), **workload.settings, **plain)
-        _export(stereo, stereo.variant((workload.height, workload.width), stereo.settings), workload, folder)
+        names = GraphNames(["rgb"], ["range", "confidence", "normal_class", "centres", "offsets"])
+        _export(pano, PanoVariant((height, width)), Room(width, height), names, folder)
+    elif isinstance(wall := parse_workload(options.size), Wall):
+        settings = given_settings(options, StereoSettings) | wall.settings
+        stereo = StereoEstimator(**settings, device="cpu", backend="torch")
+        names = GraphNames(["left", "right"], ["disparity", "confidence"])
+        _export(stereo, stereo.variant((wall.height, wall.width), stereo.settings), wall, names, folder)
     else:
         raise InputError("give `pano`, whose size is its network's, or a pair and its range, as in 1280x384:192")
 
@@ -48,11 +53,11 @@ def _export(
     estimator: Estimator[EstimatorSettings, SomeNetwork],
     variant: Variant[SomeNetwork],
     workload: Workload,
+    names: GraphNames,
     folder: OutputFolder,
 ) -> None:
     pictures = workload.pictures()
-    inputs, outputs = NAMES[workload.sensor]
-    name = f"{workload.sensor}.onnx"
+    name = f"{workload.sensor.name}.onnx"
     folder.check([name])
     with folder.writing(name) as scratch:
         logging.getLogger("torch.onnx").setLevel(logging.ERROR)
@@ -62,8 +67,8 @@ def _export(
                 variant.program(estimator.network).eval(),
                 tuple(map(torch.from_numpy, pictures)),
                 scratch,
-                input_names=inputs,
-                output_names=outputs,
+                input_names=names.inputs,
+                output_names=names.outputs,
                 opset_version=OPSET,
                 dynamo=True,
                 external_data=False,
@@ -71,7 +76,7 @@ def _export(
             )
         onnxruntime.disable_telemetry_events()
         session = onnxruntime.InferenceSession(scratch, providers=["CPUExecutionProvider"])
-        exported = session.run(None, dict(zip(inputs, pictures, strict=True)))
+        exported = session.run(None, dict(zip(names.inputs, pictures, strict=True)))
         difference = _difference(exported, estimator.run(variant, *pictures))
         if not difference <= LARGEST_DIFFERENCE:
             raise InputError(
@@ -79,11 +84,14 @@ def _export(
             )
     print(
         f"wrote {folder.path / name}, for {workload}. "
-        f"Under ONNX Runtime, 99% of each output is within {difference:.1g} of PyTorch's"
+        f"Under ONNX Runtime, {COMPARED_SHARE:.0%} of each output is within {difference:.1g} of PyTorch's"
     )
 
 
 def _difference(exported: Sequence[np.ndarray], expected: Sequence[np.ndarray]) -> float:
-    pairs = zip(exported, expected, strict=True)
-    gaps = (np.abs(np.subtract(a, b, out=np.zeros(a.shape), where=a != b, dtype=float)) for a, b in pairs)
-    return float(np.max([np.quantile(gap, 0.99, method="higher") for gap in gaps]))
+    differences = []
+    for actual, wanted in zip(exported, expected, strict=True):
+        # Equal infinities differ by nothing.
+        gap = np.subtract(actual, wanted, out=np.zeros(actual.shape), where=actual != wanted, dtype=float)
+        differences.append(np.quantile(np.abs(gap), COMPARED_SHARE, method="higher"))
+    return float(np.max(differences))

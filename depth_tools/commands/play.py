@@ -21,27 +21,11 @@ from depth_core.ros.message_types import message_class
 
 from ..bag.recording import Recording
 
-CLOCK_PERIOD = 0.01
-DISCOVERY_TIME = 1.0
-GLOBAL_TOPICS = ("/tf", "/tf_static", "/clock")
-
-
-def bag_publishers(node: Node, bag: Recording, topics: Iterable[str], namespace: str = "") -> dict[str, Publisher]:
-    """By the bag's topic names. They take the bag's bytes as they are."""
-    publishers, prefix = {}, f"/{namespace.strip('/')}".rstrip("/")
-    for topic in topics:
-        info = bag.topics[topic]
-        name = topic if topic in GLOBAL_TOPICS else f"{prefix}/{topic.lstrip('/')}"
-        qos = QoSProfile(
-            depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL if info.latched else DurabilityPolicy.VOLATILE
-        )
-        try:
-            publishers[topic] = node.create_publisher(message_class(info.type_name), name, qos)
-        except (ImportError, AttributeError):
-            print(f"skipping {topic}: {info.type_name} is not installed", file=sys.stderr)
-        except InvalidTopicNameException:
-            print(f"skipping {topic}: {name} is not a valid name in ROS 2", file=sys.stderr)
-    return publishers
+CLOCK_PERIOD = 0.01  # seconds, as are the next two
+DISCOVERY_TIME = 1.0  # for subscribers to find the publishers
+DELIVERY_TIME = 2  # at most, for them to acknowledge the last messages
+QUEUE_DEPTH = 10
+GLOBAL_TOPICS = ("/tf", "/tf_static", "/clock")  # They take no namespace.
 
 
 def play(options: Namespace) -> None:
@@ -51,30 +35,53 @@ def play(options: Namespace) -> None:
     with Recording([options.bag]) as bag:
         rclpy.init(args=[], signal_handler_options=rclpy.SignalHandlerOptions.NO)
         try:
-            node = Node("psdepth_play")
-            publishers = bag_publishers(
-                node, bag, set(bag.topics) - ({"/clock"} if options.clock else set()), options.namespace
-            )
-            if not publishers:
-                raise InputError(f"{options.bag} has nothing that can be published")
-            images = [
-                publisher for topic, publisher in publishers.items() if bag.topics[topic].type_name.endswith("Image")
-            ]
-            clock = node.create_publisher(Clock, "/clock", 1) if options.clock else None
-            while options.wait and images and not any(publisher.get_subscription_count() for publisher in images):
-                time.sleep(0.1)
-            time.sleep(DISCOVERY_TIME)
-            _play_once(bag, publishers, clock, options.rate)
-            while options.loop:
-                # The last frame lasts as long as an average one.
-                frames = max(info.count for info in bag.topics.values())
-                time.sleep(max((bag.end - bag.start) / 1e9 / max(frames - 1, 1) / options.rate, CLOCK_PERIOD))
-                _play_once(bag, publishers, clock, options.rate)
-            for publisher in publishers.values():
-                publisher.wait_for_all_acked(Duration(seconds=2))
-            time.sleep(DISCOVERY_TIME / 2)  # Best-effort readers still have to fetch from this process's shared memory.
+            _play(Node("psdepth_play"), bag, options)
         finally:
             rclpy.shutdown()
+
+
+def _play(node: Node, bag: Recording, options: Namespace) -> None:
+    topics = [topic for topic in bag.topics if not (options.clock and topic == "/clock")]
+    publishers = _publishers(node, bag, topics, options.namespace)
+    if not publishers:
+        raise InputError(f"{options.bag} has nothing that can be published")
+    clock = node.create_publisher(Clock, "/clock", 1) if options.clock else None
+    images = [publisher for topic, publisher in publishers.items() if bag.topics[topic].type_name.endswith("Image")]
+    while options.wait and images and not any(publisher.get_subscription_count() for publisher in images):
+        time.sleep(0.1)
+    time.sleep(DISCOVERY_TIME)
+
+    _play_once(bag, publishers, clock, options.rate)
+    while options.loop:
+        time.sleep(max(_mean_period(bag) / options.rate, CLOCK_PERIOD))  # The last frame lasts as long as any other.
+        _play_once(bag, publishers, clock, options.rate)
+    for publisher in publishers.values():
+        publisher.wait_for_all_acked(Duration(seconds=DELIVERY_TIME))
+    time.sleep(DISCOVERY_TIME / 2)  # Best-effort readers still have to fetch from this process's shared memory.
+
+
+def _publishers(node: Node, bag: Recording, topics: Iterable[str], namespace: str) -> dict[str, Publisher]:
+    """By the bag's topic names. They take the bag's bytes as they are."""
+    prefix = f"/{namespace.strip('/')}".rstrip("/")
+    publishers = {}
+    for topic in topics:
+        info = bag.topics[topic]
+        name = topic if topic in GLOBAL_TOPICS else f"{prefix}/{topic.lstrip('/')}"
+        durability = DurabilityPolicy.TRANSIENT_LOCAL if info.latched else DurabilityPolicy.VOLATILE
+        qos = QoSProfile(depth=QUEUE_DEPTH, durability=durability)
+        try:
+            publishers[topic] = node.create_publisher(message_class(info.type_name), name, qos)
+        except (ImportError, AttributeError):
+            print(f"skipping {topic}: {info.type_name} is not installed", file=sys.stderr)
+        except InvalidTopicNameException:
+            print(f"skipping {topic}: {name} is not a valid name in ROS 2", file=sys.stderr)
+    return publishers
+
+
+def _mean_period(bag: Recording) -> float:
+    """Seconds between the messages of its busiest topic."""
+    count = max(info.count for info in bag.topics.values())
+    return (bag.end - bag.start) / 1e9 / max(count - 1, 1)
 
 
 def _interrupt_once(*_: object) -> None:

@@ -5,7 +5,6 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -29,22 +28,23 @@ from ..arguments.settings import given_settings
 PAIR_FILES = ("disparity.pfm", "preview.png")
 METRIC_FILES = ("depth.pfm", "cloud.ply")
 PANORAMA_FILES = ("range.pfm", "planes.json", "cloud.ply", "preview.png")
-WRITERS: dict[str, Callable[[Path, Any], object]] = {
-    ".pfm": write_pfm,
-    ".png": write_picture,
-    ".ply": write_ply,
-    ".json": lambda path, content: path.write_text(json.dumps(content, indent=1) + "\n"),
-}
+
+Writer = Callable[[Path], object]
 
 
 def stereo(options: Namespace) -> None:
     names = PAIR_FILES + METRIC_FILES if options.calib else PAIR_FILES
     folder = _output_folder(options.output, names, [options.left, options.right])
     frame = _matched(*_read_pair(options))
-    outputs = {"disparity.pfm": frame.result.disparity, "preview.png": frame.preview()}
+    writers: dict[str, Writer] = {
+        "disparity.pfm": lambda path: write_pfm(path, frame.result.disparity),
+        "preview.png": lambda path: write_picture(path, frame.preview()),
+    }
     if options.calib:
-        outputs |= {"depth.pfm": frame.distance, "cloud.ply": frame.cloud()}
-    _write(folder, outputs, outdated=PAIR_FILES + METRIC_FILES)
+        cloud = frame.cloud()  # If it does not fit in memory, the earlier results stay.
+        writers["depth.pfm"] = lambda path: write_pfm(path, frame.distance)
+        writers["cloud.ply"] = lambda path: write_ply(path, cloud)
+    _write(folder, writers, outdated=PAIR_FILES + METRIC_FILES)
     print(f"{frame.density:.0%} of the pixels are valid")
 
 
@@ -53,13 +53,15 @@ def pano(options: Namespace) -> None:
     settings = PanoNodeSettings.checked(**given_settings(options, PanoNodeSettings))
     panorama = Panorama.checked(read_picture(options.image), np.array(options.up or UP))
     frame = PanoPipeline(settings, convincing_faults=1).process(panorama, settings)
-    outputs = {
-        "range.pfm": frame.distance,
-        "planes.json": _records(frame.planes),
-        "cloud.ply": frame.cloud(),
-        "preview.png": frame.preview(),
+    planes = _planes_json(frame.planes)
+    cloud = frame.cloud()
+    writers: dict[str, Writer] = {
+        "range.pfm": lambda path: write_pfm(path, frame.distance),
+        "planes.json": lambda path: path.write_text(planes),
+        "cloud.ply": lambda path: write_ply(path, cloud),
+        "preview.png": lambda path: write_picture(path, frame.preview()),
     }
-    _write(folder, outputs, outdated=PANORAMA_FILES)
+    _write(folder, writers, outdated=PANORAMA_FILES)
     print(f"{frame.density:.0%} of the pixels are valid, with {len(frame.planes)} planes")
 
 
@@ -74,7 +76,7 @@ def _read_pair(options: Namespace) -> tuple[StereoPair, StereoNodeSettings]:
         rig = StereoRig.from_projections(calibration.left, calibration.right, width, height)
         given.setdefault("max_disparity", calibration.max_disparity)
     else:
-        rig = StereoRig.uncalibrated(width, height, least_shift=given.get("min_disparity", 0))
+        rig = StereoRig.uncalibrated(width, height, least_shift=options.min_disparity or 0)
     return StereoPair(left, right, rig), StereoNodeSettings.checked(**given)
 
 
@@ -92,8 +94,8 @@ def _matched(pair: StereoPair, settings: StereoNodeSettings) -> StereoFrame:
     return frame
 
 
-def _records(planes: Planes) -> list[dict[str, Any]]:
-    return [
+def _planes_json(planes: Planes) -> str:
+    records = [
         {
             "id": plane.id,
             "kind": plane.kind.name.lower(),
@@ -103,6 +105,7 @@ def _records(planes: Planes) -> list[dict[str, Any]]:
         }
         for plane in planes
     ]
+    return json.dumps(records, indent=1) + "\n"
 
 
 def _output_folder(path: Path, names: Sequence[str], inputs: Sequence[Path]) -> OutputFolder:
@@ -112,9 +115,9 @@ def _output_folder(path: Path, names: Sequence[str], inputs: Sequence[Path]) -> 
     return folder
 
 
-def _write(folder: OutputFolder, outputs: Mapping[str, Any], outdated: Sequence[str]) -> None:
+def _write(folder: OutputFolder, writers: Mapping[str, Writer], outdated: Sequence[str]) -> None:
     folder.clear(outdated)
-    for name, content in outputs.items():
+    for name, write in writers.items():
         with folder.writing(name) as scratch:
-            WRITERS[scratch.suffix](scratch, content)
-    print(f"wrote {', '.join(outputs)} to {folder.path}")
+            write(scratch)
+    print(f"wrote {', '.join(writers)} to {folder.path}")

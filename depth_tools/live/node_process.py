@@ -19,12 +19,15 @@ from depth_core.messages.bag_types import typestore
 from depth_core.messages.types import Message
 from depth_core.ros import EXECUTABLES, PACKAGE
 from depth_core.ros.message_types import message_class
+from depth_core.runtime.sensor import SomeSensor
 
-from ..sensors import SENSORS
 from .loopback import confine_to_loopback
 
 PATIENCE = 180  # seconds; a first start compiles the models
-DISCOVERY_TIME = 1.0  # The node discovers this process a moment after it discovers the node.
+DISCOVERY_TIME = 1.0  # seconds; the node discovers this process a moment after it discovers the node
+EXIT_PATIENCE = 30  # seconds
+QUEUE_DEPTH = 5
+DOMAINS = range(50, 100)  # The tests take those below.
 
 
 def installed(kind: str) -> Path:
@@ -38,7 +41,7 @@ def installed(kind: str) -> Path:
 @contextmanager
 def loopback_node(name: str) -> Iterator[Node]:
     """It, and the processes started from now on, stay on this machine and away from a robot's own domain."""
-    confine_to_loopback(installed("share") / "config", domains=range(50, 100))
+    confine_to_loopback(installed("share") / "config", DOMAINS)
     rclpy.init(args=[], signal_handler_options=rclpy.SignalHandlerOptions.NO)
     try:
         yield Node(name)
@@ -46,7 +49,7 @@ def loopback_node(name: str) -> Iterator[Node]:
         rclpy.shutdown()
 
 
-def serialised(message: Message) -> bytes:
+def _serialised(message: Message) -> bytes:
     return bytes(typestore().serialize_cdr(message, message.__msgtype__))
 
 
@@ -56,18 +59,19 @@ class LiveNode:
     def __init__(
         self,
         client: Node,
-        sensor: str,
+        sensor: SomeSensor,
         parameters: Mapping[str, object],
-        file: Path | None = None,
+        parameter_file: Path | None = None,
         quiet: bool = False,
         environment: Mapping[str, str] | None = None,
     ) -> None:
-        self.sensor, self._client = sensor, client
+        self.sensor = sensor
+        self._client = client
         self._publishers: dict[str, Publisher] = {}
         self._subscriptions: list[Subscription] = []
-        command = [str(installed("lib") / EXECUTABLES[sensor]), "--ros-args", "-r", f"__ns:=/{sensor}"]
-        if file:
-            command += ["--params-file", str(file)]
+        command = [str(installed("lib") / EXECUTABLES[sensor.name]), "--ros-args", "-r", f"__ns:=/{sensor.name}"]
+        if parameter_file:
+            command += ["--params-file", str(parameter_file)]
         for name, value in parameters.items():
             command += ["-p", f"{name}:={value}"]
         if quiet:
@@ -80,30 +84,35 @@ class LiveNode:
     def __exit__(self, *_: object) -> None:
         self.process.send_signal(signal.SIGINT)
         try:
-            self.process.wait(30)
+            self.process.wait(EXIT_PATIENCE)
         finally:
             self.process.kill()
         self.disconnect()
         for subscription in self._subscriptions:
             self._client.destroy_subscription(subscription)
 
+    @property
+    def is_running(self) -> bool:
+        return self.process.poll() is None
+
     def listen(self, topic: str, callback: Callable[[bytes], None]) -> None:
-        kind = message_class(SENSORS[self.sensor].topic(topic).type_name)
-        self._subscriptions.append(self._client.create_subscription(kind, self._name(topic), callback, 5, raw=True))
+        kind = message_class(self.sensor.topic(topic).type_name)
+        subscription = self._client.create_subscription(kind, self._name(topic), callback, QUEUE_DEPTH, raw=True)
+        self._subscriptions.append(subscription)
 
-    def opened(self, topic: str, data: bytes) -> Message:
-        return typestore().deserialize_cdr(data, SENSORS[self.sensor].topic(topic).type_name.replace("/", "/msg/"))
+    def deserialised(self, topic: str, data: bytes) -> Message:
+        return typestore().deserialize_cdr(data, self.sensor.topic(topic).type_name.replace("/", "/msg/"))
 
-    def connected(self, messages: Mapping[str, Message], settle: bool = True) -> dict[str, bytes]:
-        """The messages, ready to `publish`, once the node listens to their topics."""
+    def prepare(self, messages: Mapping[str, Message], settle: bool = True) -> dict[str, bytes]:
+        """Serialise the messages for `publish`, once the node listens to their topics."""
         if new := messages.keys() - self._publishers.keys():
             for topic in new:
                 kind = message_class(messages[topic].__msgtype__)
-                self._publishers[topic] = self._client.create_publisher(kind, self._name(topic), 5)
+                self._publishers[topic] = self._client.create_publisher(kind, self._name(topic), QUEUE_DEPTH)
             self.wait_until(lambda: all(publisher.get_subscription_count() for publisher in self._publishers.values()))
             if settle:
                 self.spin(DISCOVERY_TIME)
-        return {topic: serialised(message) for topic, message in messages.items()}
+        return {topic: _serialised(message) for topic, message in messages.items()}
 
     def disconnect(self) -> None:
         """As a camera does when it stops."""
@@ -122,9 +131,9 @@ class LiveNode:
     def wait_until(self, done: Callable[[], object]) -> None:
         deadline = time.monotonic() + PATIENCE
         while not done():
-            if time.monotonic() > deadline or self.process.poll() is not None:
-                raise ChildProcessError(f"{EXECUTABLES[self.sensor]} did not answer")
+            if time.monotonic() > deadline or not self.is_running:
+                raise ChildProcessError(f"{EXECUTABLES[self.sensor.name]} did not answer")
             rclpy.spin_once(self._client, timeout_sec=0.05)
 
     def _name(self, topic: str) -> str:
-        return str(Path("/", self.sensor, topic))
+        return str(Path("/", self.sensor.name, topic))

@@ -7,6 +7,8 @@ from jinja2 import Environment, PackageLoader
 
 from depth_core.pictures.files import encoded
 
+KMH_PER_METRE_A_SECOND = 3.6  # Pages give speeds as a driver reads them.
+
 
 def data_url(picture: np.ndarray | bytes) -> str:
     """From RGB, or from a PNG's bytes."""

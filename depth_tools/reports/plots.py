@@ -7,11 +7,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+MOST_DOTS = 60  # A curve with more points is only a line.
+
 
 def curves(series: Mapping[str, Mapping[float, float]], across: str, up: str) -> bytes:
     figure, axes = _axes(across, up)
     for name, points in series.items():
-        axes.plot(list(points), list(points.values()), "o-" if len(points) < 60 else "-", label=name)
+        axes.plot(list(points), list(points.values()), "o-" if len(points) < MOST_DOTS else "-", label=name)
     axes.axhline(0, color="grey", linewidth=0.5)
     if len(series) > 1:
         axes.legend()

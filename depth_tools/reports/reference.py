@@ -12,6 +12,7 @@ from psdepth_training.recipes.tables import recipe_tables
 
 from ..sensors import SENSORS
 
+COMMENT_WIDTH = 110
 INTRODUCTION = """# Reference
 
 <!-- Written by `make docs`. -->
@@ -24,34 +25,30 @@ is a keyword of the estimator too, and an option of its command: `max_disparity`
 def parameter_file() -> str:
     lines = ["# Every parameter, at its default. Copy this file, and pass it to a launch file as params_file."]
     for sensor in SENSORS:
-        node, settings = EXECUTABLES[sensor.name], sensor.settings_type
-        lines += ["", f"/**/{node}:", "  ros__parameters:"]
-        for setting in settings.declared():
-            lines += textwrap.wrap(setting.description, 110, initial_indent="    # ", subsequent_indent="    # ")
-            lines.append(
-                f"    # {setting.name}:"
-                if setting.default is None
-                else f"    {setting.name}: {json.dumps(setting.default)}"
+        lines += ["", f"/**/{EXECUTABLES[sensor.name]}:", "  ros__parameters:"]
+        for setting in sensor.settings_type.declared():
+            lines += textwrap.wrap(
+                setting.description, COMMENT_WIDTH, initial_indent="    # ", subsequent_indent="    # "
             )
+            if setting.default is None:
+                lines.append(f"    # {setting.name}:")
+            else:
+                lines.append(f"    {setting.name}: {json.dumps(setting.default)}")
     return "\n".join(lines) + "\n"
 
 
 def reference_page() -> str:
     lines = [INTRODUCTION]
     for sensor in SENSORS:
-        node, settings, offline = EXECUTABLES[sensor.name], sensor.settings_type, sensor.estimator_settings_type
-        lines += [f"## {node}\n", "| Output | Type | Content |", "|---|---|---|"]
+        offline = sensor.estimator_settings_type.model_fields
+        lines += [f"## {EXECUTABLES[sensor.name]}\n", "| Output | Type | Content |", "|---|---|---|"]
         lines += [_topic_row(topic) for topic in (*sensor.topics, *sensor.coarse_topics)]
         lines += ["\n| Parameter | Default | Values | Live | Also offline | Meaning |", "|---|---|---|---|---|---|"]
-        lines += [_setting_row(setting, setting.name in offline.model_fields) for setting in settings.declared()]
+        lines += [_setting_row(setting, setting.name in offline) for setting in sensor.settings_type.declared()]
         lines.append("")
     lines.append("## Recipes\n")
     lines += recipe_tables()
     return "\n".join(lines)
-
-
-def _default(required: bool, value: object) -> str:
-    return "required" if required else f"`{json.dumps(value)}`"
 
 
 def _topic_row(topic: Topic[Frame]) -> str:
@@ -59,12 +56,10 @@ def _topic_row(topic: Topic[Frame]) -> str:
 
 
 def _setting_row(setting: Setting, offline: bool) -> str:
-    default = _default(setting.default is None, setting.default)
+    default = "required" if setting.default is None else f"`{json.dumps(setting.default)}`"
     values = ", ".join(setting.choices or ()) or " to ".join(f"{limit:g}" for limit in setting.limits or ())
-    return (
-        f"| `{setting.name}` | {default} | {values} "
-        f"| {'yes' * setting.live} | {'yes' * offline} | {setting.description} |"
-    )
+    marks = ["yes" if holds else "" for holds in (setting.live, offline)]
+    return "| " + " | ".join([f"`{setting.name}`", default, values, *marks, setting.description]) + " |"
 
 
 GENERATED = {Path("config/params.yaml"): parameter_file, Path("docs/reference.md"): reference_page}

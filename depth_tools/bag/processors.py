@@ -1,0 +1,88 @@
+"""What a node, or the same path without ROS, makes of one recorded frame."""
+
+import time
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+from rosbags.image import image_to_cvimage
+
+from depth_core.geometry.cameras import Camera
+from depth_core.messages.bag_types import BagTypes
+from depth_core.messages.types import Message
+from depth_core.runtime.outputs import Outputs
+from depth_core.runtime.sensor import SomeSensor
+from depth_core.runtime.settings import NodeSettings
+from depth_core.runtime.status import Status
+from hsm_stereo_ros.rig.calibration import StereoRig
+from hsm_stereo_ros.rig.pair import StereoPair
+
+from .frames import BagFrame
+
+
+@dataclass(frozen=True)
+class FrameResult:
+    views: tuple[np.ndarray, ...]  # the pictures, as 8-bit RGB
+    camera: Camera
+    rig: StereoRig | None  # if there are two views
+    to_body: np.ndarray  # turns the outputs' axes to x forward and z up
+    distance: np.ndarray  # the published depth or range
+    messages: dict[str, Message]  # by relative topic
+    latency: float  # seconds
+    status: Status = field(default_factory=Status)
+
+    @property
+    def to_camera_axes(self) -> np.ndarray:
+        """Turns the outputs' axes to those of `camera`. A rig's outputs are in its camera's axes already."""
+        return np.eye(3) if self.rig else self.to_body
+
+
+class FrameProcessor(Protocol):
+    def process(self, recorded: BagFrame, wanted: Collection[str]) -> FrameResult:
+        """Makes at least the wanted topics, as far as its settings allow. An InputError refuses the frame."""
+
+
+class OfflineProcessor:
+    """A node's inputs, pipeline and outputs, on one thread."""
+
+    def __init__(self, sensor: SomeSensor, settings: NodeSettings) -> None:
+        self.settings = settings
+        self.plane_listeners: list[Callable[[Message], None]] = []
+        self._inputs = sensor.inputs_type()
+        self._pipeline = sensor.pipeline_type(settings)
+        self._outputs = Outputs(sensor.topics, BagTypes())
+
+    def add_input(self, topic: str, message: Message) -> None:
+        self._inputs.add(topic, message, self.settings)
+
+    def process(self, recorded: BagFrame, wanted: Collection[str]) -> FrameResult:
+        for topic, message in recorded.other_inputs:
+            self.add_input(topic, message)
+        began = time.perf_counter()
+        capture = self._inputs.capture(recorded.images, self.settings)
+        arrays = capture.decode(image_to_cvimage)
+        frame = self._pipeline.process(arrays, capture.settings)
+        latency = time.perf_counter() - began
+
+        if self.plane_listeners:
+            wanted = {*wanted, "planes"}
+        messages = dict(self._outputs.messages(frame, capture.image, wanted))
+        for listener in self.plane_listeners:
+            listener(messages["planes"])
+        self._pipeline.review(frame, latency)
+        return FrameResult(
+            views=frame.views,
+            camera=frame.camera,
+            rig=rig_of(arrays),
+            to_body=frame.to_body,
+            distance=frame.distance,
+            messages=messages,
+            latency=latency,
+            status=self._inputs.status() | self._pipeline.status() | self._outputs.status(),
+        )
+
+
+def rig_of(arrays: object) -> StereoRig | None:
+    """From what a sensor's `Inputs` decoded."""
+    return arrays.rig if isinstance(arrays, StereoPair) else None

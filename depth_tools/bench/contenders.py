@@ -1,0 +1,76 @@
+"""The product's estimators and their peers, for each kind of workload."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+import cv2
+import torch
+
+from depth_core.devices import choose_device
+from depth_core.inference.checkpoints import Description, write_checkpoint
+from hsm_stereo_ros.estimator import StereoEstimator
+from hsm_stereo_ros.networks.hsm import Hsm
+from hsm_stereo_ros.sgbm import sgbm_matcher
+from pano_depth_ros.estimator import PanoEstimator
+from pano_depth_ros.networks.pano_resnet50 import PanoResNet50, ResNet50
+
+from .cases import Call, Case
+from .workloads import CAMERA_HEIGHT, Wall, Workload
+
+RESNET_INPUT = (1, 3, 512, 1024)  # the panorama paper's size
+
+
+def usual_cases(workload: Workload, device: str, levels: Sequence[str]) -> Iterator[Case]:
+    """The peer comes first."""
+    settings = {"device": device, **workload.settings}
+    if isinstance(workload, Wall):
+        yield Case("OpenCV SGBM, 3-way", workload, settings, partial(_sgbm, workload.max_disparity), is_product=False)
+        for level in levels:
+            yield Case(f"hsm-lite {level}", workload, settings | {"level": level}, _stereo)
+    else:
+        yield Case("bare ResNet-50, PyTorch", workload, settings, partial(_resnet, device), is_product=False)
+        yield Case("pano-lite, with planes", workload, settings, _pano)
+
+
+def paper_cases(workload: Workload, device: str, folder: Path) -> Iterator[Case]:
+    """Their checkpoints are written into `folder`, untrained: speed does not depend on the weights."""
+    if isinstance(workload, Wall):
+        name, prepare = "hsm", _stereo
+        checkpoint = _untrained(Hsm, name, folder)
+    else:
+        name, prepare = "pano-resnet50", _pano
+        checkpoint = _untrained(PanoResNet50, name, folder)
+    settings = {"device": device, "checkpoint": checkpoint, **workload.settings}
+    yield Case(f"{name}, plain PyTorch", workload, settings | {"backend": "torch"}, prepare, is_product=False)
+    yield Case(name, workload, settings, prepare)
+
+
+def _untrained(network: type[torch.nn.Module], architecture: str, folder: Path) -> Path:
+    path = folder / f"{architecture}.safetensors"
+    if not path.exists():
+        torch.manual_seed(0)
+        write_checkpoint(path, network().state_dict(), Description(architecture, "untrained"))
+    return path
+
+
+def _stereo(case: Case) -> Call:
+    return partial(StereoEstimator(**case.settings), *case.workload.pictures())
+
+
+def _pano(case: Case) -> Call:
+    settings = {name: value for name, value in case.settings.items() if name != "camera_height"}
+    estimator = PanoEstimator(CAMERA_HEIGHT, **settings)
+    (rgb,) = case.workload.pictures()
+    return lambda: estimator(rgb).planes
+
+
+def _sgbm(max_disparity: int, case: Case) -> Call:
+    return partial(sgbm_matcher(max_disparity, cv2.STEREO_SGBM_MODE_SGBM_3WAY).compute, *case.workload.pictures())
+
+
+def _resnet(device_name: str, case: Case) -> Call:
+    device = choose_device(device_name)
+    resnet = ResNet50().eval().to(device)
+    image = torch.zeros(RESNET_INPUT, device=device)
+    return torch.no_grad()(lambda: resnet(image)[-1].cpu())
