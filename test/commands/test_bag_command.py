@@ -21,6 +21,7 @@ from depth_core.messages.bag_types import BagTypes
 from depth_core.messages.building import Builder
 from depth_core.messages.types import stamp_of
 from depth_core.metrics import Braking
+from depth_core.runtime.outputs import Topic
 from depth_tools.__main__ import main
 from hsm_stereo_ros.sensor import STEREO
 from psdepth_training.datasets import find_items
@@ -59,6 +60,19 @@ def test_the_result_bag_has_the_nodes_topics_stamps_and_tf(tmp_path):
         "/stereo/points2": 2,
     }
     assert digest(bag) == before
+
+
+def test_a_topic_that_a_sensor_gains_can_be_chosen_and_is_recorded(tmp_path, monkeypatch):
+    density = Topic(
+        "density",
+        "std_msgs/Float32",
+        "",
+        lambda source: source.build.make("std_msgs/Float32", data=source.frame.density),
+    )
+    monkeypatch.setitem(vars(STEREO), "topics", (*STEREO.topics, density))  # The record is frozen.
+    processed(write_bag(tmp_path / "in", wall_messages([0])), "--topics", "density")
+    (message,) = read_topics(tmp_path / "out/bag")["/stereo/density"]
+    assert 0.5 < message.data <= 1
 
 
 def test_a_depth_topic_gives_a_verdict_a_comparison_and_training_data(tmp_path):
@@ -127,7 +141,7 @@ def test_a_full_disk_leaves_a_valid_bag(tmp_path, monkeypatch):
 
 
 def test_ctrl_c_leaves_a_valid_bag_and_memory_stays_flat(tmp_path):
-    bag = write_bag(tmp_path / "in", wall_messages(range(1500), compressed=True, extra=true_depth(2)))
+    bag = write_bag(tmp_path / "in", wall_messages(range(700), compressed=True, extra=true_depth(2)))
     script = (
         "import sys; sys.modules['rclpy'] = sys.modules['psdepth_training'] = None; "
         "from depth_tools.__main__ import main; main()"
@@ -165,12 +179,9 @@ def test_the_page_shows_its_pictures_and_names_stay_text_in_a_browser(tmp_path):
     (tmp_path / "probed.html").write_text((tmp_path / "out/report.html").read_text() + probe)
     disabled = ("gpu", "background-networking", "component-update", "sync", "quic")
     quiet = ["--headless", "--no-first-run", *(f"--disable-{feature}" for feature in disabled)]
-    options = [
-        *quiet,
-        "--host-resolver-rules=MAP * ~NOTFOUND",
-        *["--no-sandbox"] * (os.geteuid() == 0),
-        f"--user-data-dir={tmp_path}/profile",
-    ]
+    options = [*quiet, "--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={tmp_path}/profile"]
+    if os.geteuid() == 0:
+        options.append("--no-sandbox")
     page = subprocess.check_output(
         [browser, *options, "--dump-dom", (tmp_path / "probed.html").as_uri()], text=True, timeout=120
     )

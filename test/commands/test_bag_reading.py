@@ -8,6 +8,7 @@ from rosbags.image import image_to_cvimage
 
 from depth_core.errors import InputError
 from depth_core.geometry.cameras import Equirectangular, pixel_rays
+from depth_core.geometry.rotations import rotation_from_degrees
 from depth_core.messages.bag_types import BagTypes
 from depth_core.messages.building import Builder
 from depth_core.messages.types import stamp_of
@@ -37,11 +38,12 @@ def frames_of(*paths, span=WHOLE):
     with Recording(paths) as bag:
         frames = [
             entry
-            for entry in FrameReader(bag, find_cameras(bag, {}, None), StereoNodeSettings(), span)
+            for entry in FrameReader(bag, find_cameras(bag, {}), StereoNodeSettings(), span)
             if isinstance(entry, BagFrame)
         ]
     for frame in frames:
-        assert np.array_equal(image_to_cvimage(frame.images[1]), PAIR[1]) and frame.infos[1].p[3] == approx(-30)
+        assert np.array_equal(image_to_cvimage(frame.images[1]), PAIR[1])
+    assert dict(frames[0].other_inputs)["right/camera_info"].p[3] == approx(-30)
     return [(stamp_of(frame.images[0]) - START) // PERIOD for frame in frames], bag.damage
 
 
@@ -96,15 +98,12 @@ def test_cameras_are_found_or_listed(tmp_path):
     )
     with Recording([path]) as bag:
         with pytest.raises(InputError, match=r"(?s)more than one stereo pair.*/front/left.*/rear/right"):
-            find_cameras(bag, {}, None)
-        cameras = find_cameras(bag, {"left": "/rear/left/image_rect/compressed"}, None)
-        assert (
-            cameras["stereo"].infos == ("/rear/left/camera_info", "/rear/right/camera_info")
-            and cameras["stereo"].truth is None
-        )
-        assert cameras["pano"].images == ("/theta/image",)
+            find_cameras(bag, {})
+        stereo, pano = find_cameras(bag, {"left": "/rear/left/image_rect/compressed"})
+        assert stereo.infos == ("/rear/left/camera_info", "/rear/right/camera_info") and stereo.truth is None
+        assert pano.images == ("/theta/image",)
         with pytest.raises(InputError, match="--stereo-truth /lidar is not"):
-            find_cameras(bag, {"stereo_truth": "/lidar"}, None)
+            find_cameras(bag, {"stereo_truth": "/lidar"})
 
 
 def test_a_real_bag_with_one_camera_lists_its_topics(real_data):
@@ -112,7 +111,7 @@ def test_a_real_bag_with_one_camera_lists_its_topics(real_data):
         Recording([real_data / "stereo/rosbags/aruco_images.bag"]) as bag,
         pytest.raises(InputError, match=r"(?s)no rectified stereo pair.*Image"),
     ):
-        find_cameras(bag, {}, None)
+        find_cameras(bag, {})
 
 
 def test_tf_makes_up_for_motion_between_two_stamps():
@@ -136,6 +135,15 @@ def test_tf_makes_up_for_motion_between_two_stamps():
     assert pose @ [-5, 1, 0, 1] == approx([4.5, -1, 1, 1])
     with pytest.raises(InputError, match="does not connect lidar to other"):
         transforms.between(Builder(make, 0, "lidar"), Builder(make, 0, "other"))
+
+
+def test_tf_turns_at_a_steady_rate_between_two_samples():
+    transforms, make = Transforms(), BagTypes()
+    for stamp, yaw in ((0, 0), (PERIOD, 120)):
+        link = Builder(make, stamp, "odom").transform("base", rotation_from_degrees([0, 0, yaw]))
+        transforms.add(make("tf2_msgs/TFMessage", transforms=[link]), static=False)
+    pose = transforms.between(Builder(make, PERIOD // 4, "base"), Builder(make, 0, "odom"))
+    assert pose[:3, :3] == approx(rotation_from_degrees([0, 0, 30]))
 
 
 @pytest.mark.parametrize("camera", [CAMERA, Equirectangular(1024, 512)])

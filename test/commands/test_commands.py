@@ -62,7 +62,7 @@ def test_bad_input_gets_one_line_and_writes_nothing(folder, arguments, cause):
 
 @pytest.mark.parametrize("command", ["stereo", "pano", "bag", "eval", "train"])
 def test_help_lists_the_options(command, capsys):
-    with pytest.raises(SystemExit, match="0"):
+    with pytest.raises(SystemExit, match=r"^0$"):
         main([command, "--help"])
     assert "--output" in capsys.readouterr().out
 
@@ -88,7 +88,7 @@ def test_a_wheel_works_outside_the_checkout(folder):
     )
     script = """
 import sys; sys.path.insert(0, "site"); sys.modules["rclpy"] = None
-import depth_core.bag_types as types, psdepth_training.recipes.reading as recipe
+import depth_core.messages.bag_types as types, psdepth_training.recipes.reading as recipe
 from depth_tools.__main__ import main
 assert "site/" in types.__file__ and "site/" in recipe.__file__
 assert types.BagTypes()("pano_stereo_depth/Plane").area == 0 and recipe.read_recipe("hsm-lite").steps > 0
@@ -122,9 +122,14 @@ def test_play_publishes_a_bag_with_its_clock(ros):
         client.listen("/clock", "rosgraph_msgs/Clock")
         client.listen("left/camera_info", "sensor_msgs/CameraInfo")
         infos = client.received["left/camera_info"]
-        client.wait(lambda: len(infos) > 6)
-        assert {info.header.stamp.sec - 1_700_000_000 for info in infos} == {0, 1, 2, 3} and infos[0].p[0] == 480
-        assert 0 <= client.received["/clock"][-1].clock.sec - 1_700_000_000 <= 3
+        clocks = client.received["/clock"]
+
+        def seconds():
+            return [info.header.stamp.sec - 1_700_000_000 for info in infos]
+
+        client.wait(lambda: clocks and len(set(seconds())) >= 4 and seconds() != sorted(seconds()))
+        assert set(seconds()) == {0, 1, 2, 3} and infos[0].p[0] == 480
+        assert 0 <= clocks[-1].clock.sec - 1_700_000_000 <= 3
         assert player.interrupt() == 0
 
 

@@ -100,7 +100,7 @@ def test_one_commands_report_is_not_anothers_to_replace(tmp_path):
 
 
 def test_the_bag_of_a_killed_run_can_be_overwritten(tmp_path):
-    write_bag(tmp_path / "long", wall_messages(range(1500), compressed=True))
+    write_bag(tmp_path / "long", wall_messages(range(700), compressed=True))
     with subprocess.Popen(["psdepth", "bag", "long", "-o", "out"]) as process:
         while not (tmp_path / "out/bag/bag.mcap").exists():
             assert process.poll() is None

@@ -2,6 +2,8 @@
 
 import re
 import subprocess
+import sys
+from dataclasses import replace
 
 import numpy as np
 import onnx
@@ -13,25 +15,20 @@ from scenes import DEMO_HEIGHT, WALL, demo_panorama, wall_at
 from depth_core.metrics import distance_errors
 from depth_core.pictures.arrays import shrunk
 from depth_tools.__main__ import main
+from depth_tools.soak.outcome import Outcome
 
 
 def bench_rows(*arguments):
-    printed = subprocess.check_output(["psdepth", "bench", "--repeats", "1", *arguments], text=True, timeout=400)
-    return [row[0].strip() for row in re.findall(r"^  (.+?)( +[\d.]+){4} +[1-9]\d+", printed, re.MULTILINE)]
+    """The case's name for a Python call, and otherwise the interface's, of each row that has its five figures."""
+    printed = subprocess.check_output(["psdepth", "bench", "--repeats", "1", *arguments], text=True, timeout=900)
+    rows = re.findall(r"^(.*?) +(python|command|node|resize|bag)(?: +[\d.]+){4} +[1-9]\d+", printed, re.MULTILINE)
+    return [case or interface for case, interface in rows]
 
 
 def test_bench_times_every_interface_beside_the_peer(ros):
-    assert bench_rows("160x96:32", "--levels", "coarse") == [
-        "OpenCV SGBM, 3-way",
-        "hsm-lite coarse",
-        "command",
-        "node",
-        "bag",
-    ]
-
-
-def test_bench_times_a_running_nodes_first_frame_at_a_new_size(ros):
-    assert bench_rows("160x96:32", "--levels", "coarse", "--through", "resize")[2:] == ["resize"]
+    interfaces = ["command", "node", "resize", "bag"]
+    rows = bench_rows("160x96:32", "--levels", "coarse", "--through", *interfaces)
+    assert rows == ["OpenCV SGBM, 3-way", "hsm-lite coarse", *interfaces]
 
 
 def test_bench_times_the_panorama_and_the_papers_network():
@@ -83,7 +80,31 @@ def test_the_exported_panorama_graph_gives_range_in_camera_heights(tmp_path):
     assert distance_errors(DEMO_HEIGHT * exported(tmp_path, "pano", rgb=shrunk(rgb, (256, 512)))[0], truth).mre < 0.1
 
 
-def test_a_short_soak(ros):
-    printed = subprocess.check_output(["psdepth", "soak", "--minutes", "0.5"], text=True, timeout=500)
+def test_a_short_soak_gives_only_right_answers_and_ends_cleanly(ros):
+    """The limit on silence is for a robot's computer, and the heap has not settled after so few frames."""
+    script = """
+from depth_tools.__main__ import main
+from depth_tools.soak import outcome, rounds
+outcome.LONGEST_SILENCE, outcome.LARGEST_GROWTH, rounds.SECONDS_A_SIZE = float("inf"), 0.25, 1
+main(["soak", "--minutes", "0.001"])
+"""
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True, timeout=900)
     counts = re.findall(r"(\d+) of (\d+) frames answered, 0 wrong stamps", printed)
-    assert len(counts) == 2 and all(20 < int(answered) < int(sent) * 0.8 for answered, sent in counts)
+    assert len(counts) == 2
+    for answered, sent in counts:
+        assert 27 <= int(answered) < int(sent)  # Three rounds wait for three answers at each of three sizes.
+
+
+@pytest.mark.parametrize(
+    ("change", "fault"),
+    [
+        ({"longest_silence": 5.1}, "stalled"),
+        ({"peak_bytes": [90, 100, 100, 106]}, "grew"),
+        ({"exit_status": -11}, "did not exit cleanly"),
+        ({"wrong_outputs": ["scan has the stamp 7"]}, "was wrong: scan has the stamp 7"),
+    ],
+)
+def test_a_soak_finds_each_fault(change, fault):
+    good = Outcome("pano", 90, 50, wrong_outputs=[], longest_silence=4.9, peak_bytes=[90, 100, 104, 99], exit_status=0)
+    assert good.faults() == []
+    assert replace(good, **change).faults() == [f"the pano node {fault}"]

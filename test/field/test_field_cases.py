@@ -5,7 +5,7 @@ import re
 import field_cases as cases
 import numpy as np
 import pytest
-from bags import PERIOD, START, write_bag
+from bags import PERIOD, START, wall_messages, write_bag
 from field_cases import assert_metres
 from offline import bag_results, command_for, command_result
 from pytest import approx
@@ -27,16 +27,17 @@ GROUPS = {
 
 @pytest.mark.parametrize("group", GROUPS)
 def test_through_the_node(ros, group):
-    from harness import pixels, running
+    from harness import STAMPS, pixels, running
 
     name, topic, parameters, table = GROUPS[group]
     good = next(case for case in table.values() if isinstance(case[1], int | float))
-    with running(name, [topic], **parameters) as node:
+    with running(name, [topic], stale_after=3600.0, **parameters) as node:
         for frame, outcome in table.values():
             if isinstance(outcome, str):
                 node.status(outcome, frame)
-                node.received[topic].clear()
-                assert node.status(outcome, frame).level == b"\x02" and not node.received[topic]
+                refused_since = next(STAMPS)  # An earlier frame may still be on its way.
+                assert node.status(outcome, frame).level == b"\x02"
+                assert all(stamp_of(image) < refused_since for image in node.received[topic])
                 assert outcome in node.process.output
                 frame, outcome = good
             assert_metres(pixels(node.answer(frame)[topic]), outcome)
@@ -64,8 +65,9 @@ def test_through_a_bag(tmp_path, group):
 )
 def test_through_the_command(tmp_path, frame, outcome):
     if isinstance(outcome, str):
+        arguments = command_for(tmp_path, frame)
         with pytest.raises(SystemExit, match=f"^error: .*{re.escape(outcome)}.*$"):
-            main(command_for(tmp_path, frame))
+            main(arguments)
         assert not (tmp_path / "out").exists()
     else:
         assert_metres(command_result(tmp_path, frame), outcome)
@@ -118,11 +120,13 @@ def test_a_mask_hides_the_robots_body(distances_of, tmp_path):
 def test_a_bad_set_up_stops_a_command(tmp_path, monkeypatch, command, setting, cause):
     monkeypatch.chdir(tmp_path)
     write(tmp_path / "bad", "not weights")
+    if command == "bag":
+        write_bag(tmp_path / "in", wall_messages([0]))
+        arguments = ["bag", "in", "-o", "out", "--" + setting.replace("checkpoint", "stereo-checkpoint")]
+    else:
+        arguments = [*command_for(tmp_path, cases.TWO_METRES), f"--{setting}"]
     with pytest.raises(SystemExit, match=cause):
-        if command == "bag":
-            bag_results(tmp_path, [cases.TWO_METRES], "--" + setting.replace("checkpoint", "stereo-checkpoint"))
-        else:
-            main([*command_for(tmp_path, cases.TWO_METRES), f"--{setting}"])
+        main(arguments)
 
 
 def test_a_bag_with_one_unstamped_calibration_and_disorder_gives_pairs_in_order(tmp_path):

@@ -1,5 +1,4 @@
 import sys
-import time
 
 import numpy as np
 import pytest
@@ -115,12 +114,13 @@ def test_drift_is_reported_and_corrected(node):
 
 
 def test_a_deadline_picks_its_level_and_the_coarse_result_has_its_own_topics(ros):
-    with running("hsm_stereo_node", ["depth/image", "coarse/depth/image"], latency_budget=1e-4, scale=0.5) as node:
+    with running("hsm_stereo_node", ["depth/image", "coarse/depth/image"], latency_budget=1e-6, scale=0.5) as node:
         status = node.status("even coarse at scale 0.25 took", TWO_METRES)
         assert status.level == b"\x01"
         assert node.set("latency_budget", 30.0).successful
+        node.status("variants compiled: 5 of 5", TWO_METRES)
         status = node.status("level: fine at scale 0.5", TWO_METRES)
-        assert reading(status, "variants compiled") == "5 of 5" and reading(status, "back end") == "openvino"
+        assert reading(status, "back end") == "openvino"
         coarse, fine = (pixels(node.answer(TWO_METRES)[topic])[WALL] for topic in ("coarse/depth/image", "depth/image"))
         assert np.nanmean(np.abs(fine - 2)) < np.nanmean(np.abs(coarse - 2)) < 0.15
 
@@ -140,17 +140,31 @@ def test_parameters_are_described_checked_and_live(node):
     assert wall_depth(outputs) == approx(2, abs=0.1)
 
 
-def test_a_fast_camera_loses_old_frames_and_a_stopped_one_goes_stale(node):
+def test_each_frame_of_a_burst_is_published_or_counted_as_dropped_and_the_newest_is_published(node):
+    """How many are dropped depends on the machine. The burst fits the queues, so none is lost before the node."""
+
+    def send(count):
+        stamps = [next(STAMPS) for _ in range(count)]
+        for frame in [TWO_METRES(Builder(RosTypes(), stamp, "camera")) for stamp in stamps]:
+            node.publish(frame)
+        node.wait(lambda: stamp_of(node.received["preview"][-1]) == stamps[-1])
+
+    def frames_accounted_for():
+        node.status("")  # This one may have been written before the last frame was counted.
+        status = node.status("")
+        return int(reading(status, "frames published")) + int(reading(status, "frames dropped"))
+
     node.answer(TWO_METRES)
-    for _ in range(40):
-        stamp = next(STAMPS)
-        node.publish(TWO_METRES(Builder(RosTypes(), stamp, "camera")))
-        time.sleep(0.01)
-    node.wait(lambda: stamp_of(node.received["depth/image"][-1]) == stamp)
+    send(1)
+    before = frames_accounted_for()
+    send(4)
+    assert frames_accounted_for() == before + 4
     stamps = [stamp_of(message) for message in node.received["depth/image"]]
-    assert stamps == sorted(stamps) and len(stamps) < 40
-    status = node.status("no images on")
-    assert status.level == b"\x03" and int(reading(status, "frames dropped")) > 0
+    assert stamps == sorted(set(stamps))
+
+
+def test_a_stopped_camera_goes_stale_and_may_come_back_at_another_size(node):
+    assert node.status("no images on").level == b"\x03"
     smaller = stereo_frame(*shifted_pair(25, 333, 97), Pinhole(333, 97, 500.0, 500.0, 166.0, 48.0))
     assert np.nanmedian(pixels(node.answer(smaller)["depth/image"])) == approx(2, abs=0.02)
 

@@ -19,15 +19,15 @@ def wall_messages(frames, namespace="/cam", frame_id="eye", compressed=False, ex
     for frame in frames:
         stamp = START + frame * PERIOD
         build, base = Builder(BagTypes(), stamp, frame_id), Builder(BagTypes(), stamp, "base")
-        messages = (
-            {"/tf_static": base.make("tf2_msgs/TFMessage", transforms=[base.transform(frame_id, OPTICAL_TO_BODY)])}
-            if frame == 0
-            else {}
-        )
+        messages = {}
+        if frame == 0:
+            mount = base.transform(frame_id, OPTICAL_TO_BODY)
+            messages["/tf_static"] = base.make("tf2_msgs/TFMessage", transforms=[mount])
         for side, view, offset in zip(("left", "right"), PAIR, (0, -BASELINE), strict=True):
-            messages[f"{namespace}/{side}/image_rect" + "/compressed" * compressed] = (
-                build.jpeg(view) if compressed else build.image(view)
-            )
+            if compressed:
+                messages[f"{namespace}/{side}/image_rect/compressed"] = build.jpeg(view)
+            else:
+                messages[f"{namespace}/{side}/image_rect"] = build.image(view)
             messages[f"{namespace}/{side}/camera_info"] = build.camera_info(CAMERA, offset)
         for topic, message in (messages | (extra(build) if extra else {})).items():
             yield topic, stamp, message
@@ -48,10 +48,8 @@ def write_bag(path, messages, storage="mcap", compression=None):
         if compression:
             writer.set_compression(writer.CompressionFormat[compression])
     else:
-        writer, definitions = (
-            rosbag2.Writer(path, version=8, storage_plugin=rosbag2.StoragePlugin[storage.upper()]),
-            store,
-        )
+        writer = rosbag2.Writer(path, version=8, storage_plugin=rosbag2.StoragePlugin[storage.upper()])
+        definitions = store
         if compression:
             writer.set_compression(rosbag2.CompressionMode[compression], rosbag2.CompressionFormat.ZSTD)
     with writer:

@@ -26,7 +26,8 @@ from depth_core.ros.message_types import RosTypes, message_class  # noqa: E402
 from hsm_stereo_ros.sensor import STEREO  # noqa: E402
 from pano_depth_ros.sensor import PANO  # noqa: E402
 
-PATIENCE = 90
+PATIENCE = 180  # seconds; it only ends a test that would hang
+RESEND_PERIOD = 0.7  # seconds
 STAMPS = itertools.count(1_000_000_123, 100_000_000)
 NUMBERS = itertools.count()
 
@@ -89,7 +90,7 @@ class Client:
             assert self.process.child.poll() is None, self.process.output[-3000:]
             if meanwhile and time.monotonic() > next_call:
                 meanwhile()
-                next_call = time.monotonic() + 0.7
+                next_call = time.monotonic() + RESEND_PERIOD
             rclpy.spin_once(self.node, timeout_sec=0.02)
         return outcome
 
@@ -109,16 +110,11 @@ class Client:
             self.publish(make_frame(Builder(RosTypes(), sent[-1], "camera")))
 
         def outputs():
-            stamped = {
-                topic: {
-                    stamp_of(m.markers[0] if topic == "plane_markers" else m): m
-                    for m in self.received[topic]
-                    if getattr(m, "markers", True)
-                }
-                for topic in topics
-            }
-            whole = [stamp for stamp in sent if all(stamp in stamped[topic] for topic in topics)]
-            return whole and {topic: stamped[topic][whole[0]] for topic in topics}
+            stamped = {topic: by_stamp(self.received[topic]) for topic in topics}
+            for stamp in sent:
+                if all(stamp in stamped[topic] for topic in topics):
+                    return {topic: stamped[topic][stamp] for topic in topics}
+            return None
 
         for topic in topics:
             self.received[topic].clear()
@@ -130,19 +126,17 @@ class Client:
         name = f"{self.namespace.rstrip('/')}/{self.name}"
 
         def saying():
-            return next(
-                (
-                    s
-                    for report in self.received["/diagnostics"]
-                    for s in report.status
-                    if s.name == name and text in " ".join([s.message, *(f"{v.key}: {v.value}" for v in s.values)])
-                ),
-                None,
-            )
+            for report in self.received["/diagnostics"]:
+                for status in report.status:
+                    words = " ".join([status.message, *(f"{entry.key}: {entry.value}" for entry in status.values)])
+                    if status.name == name and text in words:
+                        return status
+            return None
 
-        return self.wait(
-            saying, make_frame and (lambda: self.publish(make_frame(Builder(RosTypes(), next(STAMPS), "camera"))))
-        )
+        def send():
+            self.publish(make_frame(Builder(RosTypes(), next(STAMPS), "camera")))
+
+        return self.wait(saying, send if make_frame else None)
 
     def call(self, service, service_type, **fields):
         client = self.node.create_client(service_type, f"{self.name}/{service}")
@@ -181,6 +175,11 @@ def running(name, topics=None, **parameters):
     namespace = f"/test{next(NUMBERS)}"
     with start_node(name, namespace, **parameters) as process, connected(process, namespace, name, topics) as client:
         yield client
+
+
+def by_stamp(messages):
+    """A MarkerArray's stamp is its markers'."""
+    return {stamp_of(part): message for message in messages for part in getattr(message, "markers", [message])}
 
 
 def reading(status, key):
