@@ -4,15 +4,15 @@ import pytest
 from pytest import approx
 
 from depth_core.geometry.cameras import Equirectangular, pixel_rays
-from psdepth_training.datasets.annotation import annotate
-from psdepth_training.render.assets import Assets
-from psdepth_training.render.fittings import add_glass_doors
-from psdepth_training.render.furniture import DEBIAN_FOLDER
-from psdepth_training.render.samples import panoramas, stereo_pairs
-from psdepth_training.render.scene import Scene
-from psdepth_training.render.tracer import Tracer
-from psdepth_training.render.walls import Wall
 from psdepth_training.augment.hsm_lite import augmented
+from psdepth_training.datasets.annotation import annotate
+from psdepth_training.render.assets.furniture import DEBIAN_FOLDER
+from psdepth_training.render.assets.library import Assets
+from psdepth_training.render.sampling.samples import panoramas, stereo_pairs
+from psdepth_training.render.scenes.indoors.fittings import add_glass_doors
+from psdepth_training.render.scenes.indoors.walls import Wall
+from psdepth_training.render.scenes.scene import Scene
+from psdepth_training.render.tracing.tracer import Tracer
 
 pytestmark = pytest.mark.skipif(not DEBIAN_FOLDER.is_dir(), reason="sweethome3d-furniture is not installed")
 

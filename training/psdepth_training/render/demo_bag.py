@@ -12,11 +12,11 @@ from depth_core.messages.bag_writer import written_bag
 from depth_core.messages.building import Builder
 from depth_core.messages.types import Message
 
-from .assets import Assets
-from .house import build_house
-from .scene import about_z
-from .tracer import Tracer
-from .views import View, photograph_pair, photograph_panorama
+from .assets.library import Assets
+from .scenes.indoors.house import build_house
+from .scenes.scene import about_z
+from .tracing.tracer import Tracer
+from .tracing.views import View, photograph_pair, photograph_panorama
 
 CAMERA = Pinhole(768, 480, 480, 480, 383.5, 239.5)
 BASELINE = 0.15

@@ -11,8 +11,8 @@ from tqdm import tqdm
 from depth_core.files.output_folder import OutputFolder
 
 from ..datasets.samples import PanoSample, SceneStyle, StereoSample
-from .assets import Assets
-from .samples import VIEWS_PER_SCENE, panoramas, stereo_pairs
+from .assets.library import Assets
+from .sampling.samples import VIEWS_PER_SCENE, panoramas, stereo_pairs
 
 SAMPLERS: dict[str, Callable[[Assets, Generator, SceneStyle], Iterator[StereoSample | PanoSample]]] = {
     "stereo": stereo_pairs,

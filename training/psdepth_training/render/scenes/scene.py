@@ -9,9 +9,9 @@ from numpy.random import Generator
 
 from depth_core.geometry.cameras import UP
 
-from .assets import Assets
-from .furniture import Model
-from .textures import colour, neutral
+from ..assets.furniture import Model
+from ..assets.library import Assets
+from ..assets.textures import colour, neutral
 
 Vector = Sequence[float] | np.ndarray
 

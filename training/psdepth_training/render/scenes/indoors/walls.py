@@ -6,9 +6,9 @@ from itertools import pairwise
 import numpy as np
 
 from depth_core.geometry.cameras import UP
+from psdepth_training.render.assets.textures import colour, neutral
 
-from .scene import Lamp, Scene
-from .textures import colour, neutral
+from ..scene import Lamp, Scene
 
 HALF_THICKNESS = 0.06
 

@@ -5,10 +5,10 @@ from itertools import pairwise
 import numpy as np
 
 from depth_core.geometry.cameras import UP
+from psdepth_training.render.assets.textures import colour, neutral
 
+from ..scene import about_z
 from .furnishing import BED, CHAIR, SOFA, TABLE, Room, litter, stand
-from .scene import about_z
-from .textures import colour, neutral
 
 
 def add_bulky_furniture(room: Room) -> None:

@@ -6,10 +6,10 @@ from itertools import pairwise
 import numpy as np
 
 from depth_core.geometry.cameras import UP
+from psdepth_training.render.assets.furniture import Model
+from psdepth_training.render.assets.textures import neutral
 
-from .furniture import Model
-from .scene import Scene, about_z
-from .textures import neutral
+from ..scene import Scene, about_z
 from .walls import Opening, Wall
 
 SOFA = r"living room/.*(sofa|couch)"

@@ -6,8 +6,8 @@ import numpy as np
 from embreex.mesh_construction import TriangleMesh
 from embreex.rtcore_scene import EmbreeScene
 
+from ..scenes.scene import Material, Scene
 from . import kernels
-from .scene import Material, Scene
 
 FOLIAGE_LAYERS = 4
 LIFT = 0.003  # Keeps a ray from hitting the surface that it leaves.

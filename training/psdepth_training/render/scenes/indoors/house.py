@@ -7,16 +7,16 @@ import numpy as np
 from numpy.random import Generator
 
 from depth_core.geometry.cameras import UP
+from psdepth_training.datasets.samples import SceneStyle
+from psdepth_training.render.assets.library import Assets
+from psdepth_training.render.assets.textures import colour, neutral
+from psdepth_training.render.tracing.lighting import unit
 
-from ..datasets.samples import SceneStyle
-from .assets import Assets
+from ..scene import Lamp, Scene, about_z
 from .bulky_furniture import add_bulky_furniture
 from .ceilings import ornate_ceiling, plain_ceiling
 from .fittings import add_glass_doors, add_high_box, add_open_shelves, add_sconce
 from .furnishing import Room, furnish
-from .lighting import unit
-from .scene import Lamp, Scene, about_z
-from .textures import colour, neutral
 from .walls import HALF_THICKNESS, Opening, Wall
 
 

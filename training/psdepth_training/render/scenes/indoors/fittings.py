@@ -5,10 +5,10 @@ from itertools import pairwise
 import numpy as np
 
 from depth_core.geometry.cameras import UP
+from psdepth_training.render.assets.textures import colour, neutral
 
+from ..scene import Lamp, about_z
 from .furnishing import CHAIR, PLANT, SMALL, TABLE
-from .scene import Lamp, about_z
-from .textures import colour, neutral
 from .walls import HALF_THICKNESS, Opening, Wall
 
 

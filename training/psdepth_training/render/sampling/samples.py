@@ -8,16 +8,16 @@ from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
 from depth_core.geometry.cameras import OPTICAL_TO_BODY, UP, Equirectangular, Pinhole, pixel_rays
+from psdepth_training.datasets.samples import PanoSample, PanoTruth, SceneStyle, StereoSample
 
-from ..datasets.samples import PanoSample, PanoTruth, SceneStyle, StereoSample
-from .assets import Assets
-from .floaters import add_floaters
-from .house import build_house
-from .lighting import unit
-from .street import build_street
-from .tracer import Tracer
-from .truth import exact_planes
-from .views import photograph_pair, photograph_panorama
+from ..assets.library import Assets
+from ..scenes.floaters import add_floaters
+from ..scenes.indoors.house import build_house
+from ..scenes.outdoors.street import build_street
+from ..tracing.lighting import unit
+from ..tracing.tracer import Tracer
+from ..tracing.views import photograph_pair, photograph_panorama
+from .planes import exact_planes
 
 VIEWS_PER_SCENE = 4
 PAIR_SIZE = (640, 384)

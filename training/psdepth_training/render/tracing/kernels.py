@@ -3,9 +3,9 @@
 import numpy as np
 from numba import njit
 
-from .assets import MIP_LEVELS
-from .scene import Material
-from .textures import TEXTURE_SIZE
+from ..assets.library import MIP_LEVELS
+from ..assets.textures import TEXTURE_SIZE
+from ..scenes.scene import Material
 
 TEXTURE, TILE, GRAIN_TEXTURE, GRAIN, CUT_OUT = map(
     Material._fields.index, ("texture", "tile", "grain_texture", "grain", "cut_out")

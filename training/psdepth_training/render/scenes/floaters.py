@@ -7,8 +7,8 @@ from scipy.spatial.transform import Rotation
 
 from depth_core.geometry.cameras import Pinhole
 
+from ..assets.textures import colour
 from .scene import Scene
-from .textures import colour
 
 
 def add_floaters(

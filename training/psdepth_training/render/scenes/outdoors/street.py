@@ -4,11 +4,11 @@ import numpy as np
 from numpy.random import Generator
 
 from depth_core.geometry.cameras import UP
+from psdepth_training.render.assets.library import Assets
+from psdepth_training.render.assets.textures import colour, neutral
+from psdepth_training.render.tracing.lighting import unit
 
-from .assets import Assets
-from .lighting import unit
-from .scene import Scene, about_z
-from .textures import colour, neutral
+from ..scene import Scene, about_z
 
 CAR = r"vehicles/.*(sedan|beetle|ford|seat|peugeot|renault|suv|chevrolet|van|smart|truck|bus)"
 TREE = r"exterior/.*(acacia|ficus|pine$|beech|cypress|maple|poplar|palm|blossom|bush|hedge)"

@@ -1,0 +1,1 @@
+"""What scenes are made of: furniture models and textures."""

@@ -1,0 +1,1 @@
+"""Random training samples for each sensor. Each scene follows from its seed alone."""

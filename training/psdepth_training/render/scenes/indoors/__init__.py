@@ -1,0 +1,1 @@
+"""Rooms and what they hold. `house.py` puts the parts together."""

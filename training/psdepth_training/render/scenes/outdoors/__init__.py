@@ -1,0 +1,1 @@
+"""Roads, their traffic and their surroundings. `street.py` puts the parts together."""

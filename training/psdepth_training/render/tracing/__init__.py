@@ -1,0 +1,1 @@
+"""Casts rays into a finished scene, lights it and photographs it."""
