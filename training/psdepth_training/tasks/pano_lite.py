@@ -32,7 +32,8 @@ LOSS_WEIGHTS = {
     "offsets": 0.2,  # to those centres
 }
 FARTHEST = 60.0  # camera heights. What is farther is learned as this far.
-SLOPE_STEPS = (2, 8)  # pixels between the neighbours that are compared, for edges and for whole surfaces
+EDGE_STEP = 2  # pixels between the neighbours that are compared to keep edges sharp
+SURFACE_STEP = 8  # and to keep surfaces flat
 FREE_OVERSHOOT = 0.05  # Less is not penalised, so that what is plain to see stays unbiased and only doubt leans nearer.
 TOLERANCES = (0.02, 0.05, 0.1)  # The certainty head gives the logit of an error within the last.
 LOGIT_PER_LOG_TOLERANCE = 1.7  # how that logit is taken to fall for a tighter one
@@ -87,7 +88,7 @@ class PanoLiteTask(PanoTask[PanoLite, PanoLiteOptions]):
         error = heads.log_range - truth
         terms = {
             "range": masked_mean(error.abs() + self.options.overshoot_penalty * (error - FREE_OVERSHOOT).relu(), known),
-            "shape": sum(_slope_loss(error, known, step) for step in SLOPE_STEPS),
+            "shape": _slope_loss(error, known, EDGE_STEP) + _slope_loss(error, known, SURFACE_STEP),
             "guesses": _guess_loss(guesses, truth, batch["normal_class"][:, None], solid),
             "certainty": _certainty_loss(heads.certainty, error.detach(), solid),
             "sky": masked_mean(
@@ -97,7 +98,7 @@ class PanoLiteTask(PanoTask[PanoLite, PanoLiteOptions]):
             "centres": F.binary_cross_entropy_with_logits(heads.centres, batch["centres"].float()),
             "offsets": offset_loss(heads, batch),
         }
-        return {name: LOSS_WEIGHTS[name] * torch.as_tensor(term) for name, term in terms.items()}
+        return {name: LOSS_WEIGHTS[name] * term for name, term in terms.items()}
 
     def _sample(self, rng: Generator, panorama: CachedPanorama) -> Batch:
         """Every map has its columns last, so that all turn alike, by whole columns of the features."""
