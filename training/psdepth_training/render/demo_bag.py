@@ -14,15 +14,20 @@ from depth_core.messages.types import Message
 
 from .assets.library import Assets
 from .scenes.indoors.house import build_house
-from .scenes.scene import about_z
+from .scenes.styles import PLAIN
+from .scenes.vectors import about_z, heading
 from .tracing.tracer import Tracer
 from .tracing.views import View, photograph_pair, photograph_panorama
 
-CAMERA = Pinhole(768, 480, 480, 480, 383.5, 239.5)
+CAMERA = Pinhole(width=768, height=480, fx=480, fy=480, cx=383.5, cy=239.5)
+PANORAMA_WIDTH = 1024
 BASELINE = 0.15
 PANO_HEIGHT, STEREO_HEIGHT = 1.4, 1.0
-FRAMES, STRIDE = 4, 0.12  # a second and this many metres apart
-START = 1_700_000_000
+FRAMES = 4  # a second apart
+STRIDE = 0.12  # metres between frames
+START = 1_700_000_000  # the first frame's stamp, in seconds
+SCENE_NUMBER = 1 << 31  # No training set has a scene of this number.
+FARTHEST_TRUTH = 65  # metres, which still fit 16 bits as millimetres
 PARAMETERS = f"""/**/hsm_stereo_node:
   ros__parameters:
     image_transport: compressed
@@ -40,13 +45,14 @@ def write_demo(path: Path, seed: int, furniture: Path | None) -> None:
     folder.check(["bag", "params.yaml"])
     assets = Assets(furniture)
     folder.clear()
-    # No training set has a scene of this number.
-    scene = build_house(assets, np.random.default_rng([seed, 1 << 31]), cameras=1, empty_share=0)
-    tracer, body = Tracer(scene), about_z(np.arctan2(scene.sightlines[0][1], scene.sightlines[0][0]))
+    scene = build_house(assets, np.random.default_rng([seed, SCENE_NUMBER]), PLAIN, cameras=1, empty_chance=0)
+    tracer = Tracer(scene)
+    body = about_z(heading(scene.sightlines[0]))
+    forward = body[:, 0]
     with written_bag(folder, "bag", compress=True) as bag:
         for frame in range(FRAMES):
             stamp = (START + frame) * 1_000_000_000
-            for topic, message in _messages(tracer, body, scene.spots[0] + frame * STRIDE * body[:, 0], stamp):
+            for topic, message in _messages(tracer, body, scene.spots[0] + frame * STRIDE * forward, stamp):
                 bag.write(topic, message, stamp)
     folder.write("params.yaml", PARAMETERS)
 
@@ -66,10 +72,10 @@ def _messages(tracer: Tracer, body: np.ndarray, position: np.ndarray, stamp: int
         yield f"/stereo/{side}/image_rect/compressed", stereo.jpeg(view.rgb)
     yield "/stereo/truth/depth", stereo.image(_millimetres(left))
 
-    panorama = photograph_panorama(tracer, 1024, body, position + PANO_HEIGHT * UP)
+    panorama = photograph_panorama(tracer, PANORAMA_WIDTH, body, position + PANO_HEIGHT * UP)
     yield "/pano/image/compressed", pano.jpeg(panorama.rgb)
     yield "/pano/truth/range", pano.image(_millimetres(panorama))
 
 
 def _millimetres(view: View) -> np.ndarray:
-    return np.where(view.distance < 65, view.distance * 1000, 0).round().astype(np.uint16)
+    return np.where(view.distance < FARTHEST_TRUTH, view.distance * 1000, 0).round().astype(np.uint16)

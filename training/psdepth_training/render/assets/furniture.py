@@ -21,6 +21,10 @@ from .textures import TEXTURE_SIZE
 DEBIAN_FOLDER = Path("/usr/share/sweethome3d/furniture")
 LARGEST_MODEL_BYTES = 3_000_000  # Larger meshes cost more to trace than they teach.
 Y_UP_TO_Z_UP = np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]])
+CENTIMETRES_PER_METRE = 100
+GLASS_OPACITY = 0.6  # A part that is less opaque is left out.
+DEFAULT_COLOUR = (180, 180, 180)
+NO_PICTURE = -1
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,18 +45,21 @@ def load_furniture(folder: Path) -> list[Model]:
     libraries = sorted(folder.glob("*.sh3f"))
     if not libraries:
         raise InputError(f"no .sh3f furniture libraries in {folder}: run `apt install sweethome3d-furniture`")
-    models, code = [], zlib.crc32(Path(__file__).read_bytes())
+    code_checksum = zlib.crc32(Path(__file__).read_bytes())
+    models = []
     for library in libraries:
         with zipfile.ZipFile(library) as archive:
             for entry in tqdm(_catalogue(archive), library.stem, delay=2, disable=None):
                 member = entry["model"].lstrip("/")
                 if archive.getinfo(member).file_size > LARGEST_MODEL_BYTES:
                     continue
-                size = np.array([float(entry[side]) / 100 for side in ("width", "depth", "height")])
-                key = (code, entry, archive.getinfo(member).CRC)
+                size = np.array([float(entry[side]) / CENTIMETRES_PER_METRE for side in ("width", "depth", "height")])
+                key = (code_checksum, entry, archive.getinfo(member).CRC)
                 mesh = asset_cache().arrays(key, partial(_convert, archive, member, entry, size))
-                elevation, top = (float(entry.get(key, 0)) / 100 for key in ("elevation", "dropOnTopElevation"))
-                models.append(Model(f"{entry['category']}/{entry['name']}".lower(), size, elevation, top, mesh))
+                label = f"{entry['category']}/{entry['name']}".lower()
+                elevation = float(entry.get("elevation", 0)) / CENTIMETRES_PER_METRE
+                top = float(entry.get("dropOnTopElevation", 0)) / CENTIMETRES_PER_METRE
+                models.append(Model(label, size, elevation, top, mesh))
     return models
 
 
@@ -70,15 +77,16 @@ def _convert(archive: zipfile.ZipFile, member: str, entry: dict[str, str], size:
     loaded = trimesh.load_scene(io.BytesIO(archive.read(member)), "obj", resolver=files, process=False)
     parts = [part for part in loaded.geometry.values() if isinstance(part, trimesh.Trimesh)]
     rotation = Y_UP_TO_Z_UP @ np.array(entry.get("modelRotation", "1 0 0 0 1 0 0 0 1").split(), float).reshape(3, 3)
-    bounds = np.concatenate([part.vertices for part in parts]) @ rotation.T
-    low, high = bounds.min(0), bounds.max(0)
+    vertices = np.concatenate([part.vertices for part in parts]) @ rotation.T
+    low, high = vertices.min(0), vertices.max(0)
     origin = np.array([(low[0] + high[0]) / 2, (low[1] + high[1]) / 2, low[2]])
     scale = size / np.maximum(high - low, 1e-9)
 
     arrays: dict[str, list[np.ndarray]] = defaultdict(list)
     pictures: list[np.ndarray] = []
     for index, part in enumerate([part for part in parts if not _is_glass(part)] or parts):
-        material, uv = getattr(part.visual, "material", None), getattr(part.visual, "uv", None)
+        material = getattr(part.visual, "material", None)
+        uv = getattr(part.visual, "uv", None)
         image = getattr(material, "image", None) if uv is not None else None
         textured = image is not None and min(image.size) > 2
         if image is not None and textured:
@@ -87,8 +95,8 @@ def _convert(archive: zipfile.ZipFile, member: str, entry: dict[str, str], size:
         arrays["normals"].append(part.vertex_normals[part.faces] @ rotation.T)
         arrays["uv"].append(np.zeros((len(part.faces), 3, 2)) if uv is None else uv[part.faces] * [1, -1])
         arrays["part"].append(np.full(len(part.faces), index))
-        arrays["colour"].append(np.array([getattr(material, "diffuse", [180] * 3)[:3]]) / 255)
-        arrays["picture"].append(np.array([len(pictures) - 1 if textured else -1]))
+        arrays["colour"].append(np.array([getattr(material, "diffuse", DEFAULT_COLOUR)[:3]]) / 255)
+        arrays["picture"].append(np.array([len(pictures) - 1 if textured else NO_PICTURE]))
     joined = {name: np.concatenate(pieces) for name, pieces in arrays.items()}
     compact = {
         name: array.astype(np.float32 if array.dtype.kind == "f" else np.int32) for name, array in joined.items()
@@ -98,4 +106,4 @@ def _convert(archive: zipfile.ZipFile, member: str, entry: dict[str, str], size:
 
 def _is_glass(part: trimesh.Trimesh) -> bool:
     opacity = getattr(getattr(part.visual, "material", None), "kwargs", {}).get("d", 1)
-    return float(np.ravel(opacity)[0]) < 0.6
+    return float(np.ravel(opacity)[0]) < GLASS_OPACITY

@@ -1,4 +1,7 @@
-"""Seamless procedural textures, by the kind of surface that they suit."""
+"""Seamless procedural textures, by the kind of surface that they suit.
+
+Each is TEXTURE_SIZE² × RGB, from 0 to 1. Lengths are shares of its side, and variations are logarithms of brightness.
+"""
 
 from collections.abc import Callable
 
@@ -7,7 +10,16 @@ import numpy as np
 from numpy.random import Generator
 
 TEXTURE_SIZE = 256
-_V, _U = (np.mgrid[:TEXTURE_SIZE, :TEXTURE_SIZE] + 0.5) / TEXTURE_SIZE
+_V, _U = (np.mgrid[:TEXTURE_SIZE, :TEXTURE_SIZE] + 0.5) / TEXTURE_SIZE  # each texel's place, down and across
+
+NEUTRAL_TILES_CHANCE = 0.75
+NEUTRAL_CARPET_CHANCE = 0.7
+NEUTRAL_WALLPAPER_CHANCE = 0.6
+BROWN_BRICKS_CHANCE = 0.6
+BARE_FACADE_CHANCE = 0.6
+GREEN_VIEW_CHANCE = 0.6
+CIRCLE_CHANCE, POLYGON_CHANCE = 0.4, 0.45  # of a collage's shapes. The rest are lettering.
+STRIPES = 1000  # a stretch that leaves noise varying along one axis only
 
 
 def noise(rng: Generator, slope: float, stretch: float = 1) -> np.ndarray:
@@ -47,30 +59,34 @@ def _tinted(tint: np.ndarray, variation: np.ndarray) -> np.ndarray:
 
 
 def wood(rng: Generator) -> np.ndarray:
-    return _tinted(_timber(rng), rng.uniform(0.03, 0.15) * noise(rng, 1.1, 14))
+    return _tinted(_timber(rng), rng.uniform(0.03, 0.15) * noise(rng, slope=1.1, stretch=14))
 
 
 def planks(rng: Generator) -> np.ndarray:
-    shade, joints = _cells(rng, int(rng.integers(1, 4)), int(rng.integers(6, 22)), rng.random(), 0.004)
+    columns, rows = int(rng.integers(1, 4)), int(rng.integers(6, 22))
+    shade, joints = _cells(rng, columns, rows, stagger=rng.random(), joint=0.004)
     return wood(rng) * np.exp(rng.uniform(0.02, 0.15) * shade - rng.uniform(0, 0.6) * joints)[..., None]
 
 
 def tiles(rng: Generator) -> np.ndarray:
-    count = int(rng.choice([2, 4, 4, 6, 8]))
-    shade, joints = _cells(rng, count, count * int(rng.choice([1, 1, 2])), rng.choice([0, 0, 0.5]), 0.006)
-    tint = neutral(rng) if rng.random() < 0.75 else colour(rng, 0.6)
+    columns = int(rng.choice([2, 4, 4, 6, 8]))
+    rows = columns * int(rng.choice([1, 1, 2]))
+    shade, joints = _cells(rng, columns, rows, stagger=rng.choice([0, 0, 0.5]), joint=0.006)
+    tint = neutral(rng) if rng.random() < NEUTRAL_TILES_CHANCE else colour(rng, 0.6)
     face = _tinted(tint, rng.exponential(0.04) * shade + rng.exponential(0.03) * noise(rng, 1.3))
     return np.where(joints[..., None], tint * rng.uniform(0.4, 1.3), face)
 
 
 def bricks(rng: Generator) -> np.ndarray:
-    shade, joints = _cells(rng, int(rng.integers(4, 9)), 2 * int(rng.integers(5, 12)), 0.5, 0.008)
-    face = _tinted(_timber(rng) if rng.random() < 0.6 else neutral(rng), 0.12 * shade + 0.08 * noise(rng, 0.7))
+    columns, rows = int(rng.integers(4, 9)), 2 * int(rng.integers(5, 12))
+    shade, joints = _cells(rng, columns, rows, stagger=0.5, joint=0.008)
+    tint = _timber(rng) if rng.random() < BROWN_BRICKS_CHANCE else neutral(rng)
+    face = _tinted(tint, 0.12 * shade + 0.08 * noise(rng, 0.7))
     return np.where(joints[..., None], neutral(rng), face)
 
 
 def carpet(rng: Generator) -> np.ndarray:
-    tint = neutral(rng, 0.25) * 0.85 if rng.random() < 0.7 else colour(rng, 0.7)
+    tint = neutral(rng, 0.25) * 0.85 if rng.random() < NEUTRAL_CARPET_CHANCE else colour(rng, 0.7)
     return _tinted(tint, rng.uniform(0.02, 0.12) * noise(rng, 0.2) + rng.uniform(0, 0.05) * noise(rng, 1.4))
 
 
@@ -94,12 +110,14 @@ def collage(rng: Generator) -> np.ndarray:
     """Overlapping shapes and lettering, with the power-law sizes of natural pictures."""
     canvas = np.full((TEXTURE_SIZE, TEXTURE_SIZE, 3), 255 * colour(rng, 0.5), np.uint8)
     palette = [(255 * colour(rng, rng.random(), 0.03)).tolist() for _ in range(rng.integers(2, 12))]
-    for reach in np.sort(3 / rng.uniform(0.03, 1, int(rng.choice([15, 80, 500]))))[::-1]:
+    count = int(rng.choice([15, 80, 500]))
+    for reach in np.sort(3 / rng.uniform(0.03, 1, count))[::-1]:  # in texels, largest first
         x, y = rng.integers(0, TEXTURE_SIZE, 2).tolist()
-        ink, shape = palette[rng.integers(len(palette))], rng.random()
-        if shape < 0.4:
+        ink = palette[rng.integers(len(palette))]
+        shape = rng.random()
+        if shape < CIRCLE_CHANCE:
             cv2.circle(canvas, (x, y), int(reach), ink, -1, cv2.LINE_AA)
-        elif shape < 0.85:
+        elif shape < CIRCLE_CHANCE + POLYGON_CHANCE:
             cv2.fillPoly(canvas, [(rng.normal(size=(4, 2)) * reach + (x, y)).astype(np.int32)], ink, cv2.LINE_AA)
         else:
             cv2.putText(canvas, f"{rng.integers(1 << 24):x}", (x, y), cv2.FONT_HERSHEY_SIMPLEX, reach / 12, ink)
@@ -108,27 +126,32 @@ def collage(rng: Generator) -> np.ndarray:
 
 def wallpaper(rng: Generator) -> np.ndarray:
     repeats = int(rng.choice([2, 4, 8]))
-    motif = np.tile(noise(rng, 2, rng.choice([1, 1, 1000]))[::repeats, ::repeats], (repeats, repeats)).T
-    ground = neutral(rng, 0.5) if rng.random() < 0.6 else colour(rng, 0.7)
-    return ground + (motif > rng.uniform(0, 1))[..., None] * rng.uniform(0.1, 0.8) * (colour(rng, 0.7) - ground)
+    motif = np.tile(noise(rng, 2, rng.choice([1, 1, STRIPES]))[::repeats, ::repeats], (repeats, repeats)).T
+    ground = neutral(rng, 0.5) if rng.random() < NEUTRAL_WALLPAPER_CHANCE else colour(rng, 0.7)
+    printed = motif > rng.uniform(0, 1)
+    ink = ground + rng.uniform(0.1, 0.8) * (colour(rng, 0.7) - ground)
+    return np.where(printed[..., None], ink, ground)
 
 
 def facade(rng: Generator) -> np.ndarray:
     """Four storeys of four windows."""
     across, down = np.abs(_U * 4 % 1 - 0.5), np.abs(_V * 4 % 1 - 0.5)
-    inside = np.maximum(across - rng.uniform(0.14, 0.46), down - rng.uniform(0.18, 0.38))[..., None]
-    glass = _tinted(np.array([0.2, 0.24, 0.3]), 0.4 * _cells(rng, 4, 4, 0, 0)[0] + 0.2 * noise(rng, 1.3))
-    wall = plaster(rng) * (1 if rng.random() < 0.6 else _timber(rng) + 0.1)
-    return np.where(
-        (inside < 0.03) & ((inside > 0) | (across[..., None] < 0.012)), neutral(rng), np.where(inside < 0, glass, wall)
-    )
+    from_window = np.maximum(across - rng.uniform(0.14, 0.46), down - rng.uniform(0.18, 0.38))[..., None]
+    shade, _ = _cells(rng, columns=4, rows=4, stagger=0, joint=0)
+    glass = _tinted(np.array([0.2, 0.24, 0.3]), 0.4 * shade + 0.2 * noise(rng, 1.3))
+    wall = plaster(rng) * (1 if rng.random() < BARE_FACADE_CHANCE else _timber(rng) + 0.1)
+    mullion = across[..., None] < 0.012
+    frame = (from_window < 0.03) & ((from_window > 0) | mullion)
+    return np.where(frame, neutral(rng), np.where(from_window < 0, glass, wall))
 
 
 def view(rng: Generator) -> np.ndarray:
     """What a window shows: glare above, and greenery or buildings below."""
     skyline = np.clip(3 * (_V - rng.uniform(0.2, 0.9)) + 0.5 * noise(rng, 1.3), 0, 1)[..., None]
     sky = np.array([rng.uniform(0.8, 1), 0.97, 1])
-    return sky + skyline * rng.uniform(0.2, 1) * ((grass if rng.random() < 0.6 else facade)(rng) - sky)
+    contrast = rng.uniform(0.2, 1)
+    scenery = grass(rng) if rng.random() < GREEN_VIEW_CHANCE else facade(rng)
+    return sky + skyline * contrast * (scenery - sky)
 
 
 def detail(rng: Generator) -> np.ndarray:
@@ -136,6 +159,7 @@ def detail(rng: Generator) -> np.ndarray:
     return _tinted(np.full(3, 0.5), 0.2 * noise(rng, rng.uniform(0.5, 1.5)))
 
 
+# A texture's place in the atlas follows from this order, and the furniture's pictures come after them.
 GENERATORS: dict[str, Callable[[Generator], np.ndarray]] = {
     generator.__name__: generator
     for generator in (

@@ -6,10 +6,12 @@ import numpy as np
 from embreex.mesh_construction import TriangleMesh
 from embreex.rtcore_scene import EmbreeScene
 
-from ..scenes.scene import Material, Scene
+from ..scenes.scene import Scene
 from . import kernels
 
-FOLIAGE_LAYERS = 4
+FOLIAGE_LAYERS = 4  # how many holes and panes a ray may pass through
+HOLE_OPACITY = 0.5  # A cut-out texture has a hole where it is less opaque.
+BLUR_BEHIND_HOLES = 4  # A ray that goes on from a hole widens so many times faster.
 LIFT = 0.003  # Keeps a ray from hitting the surface that it leaves.
 
 
@@ -32,12 +34,12 @@ class Tracer:
         self.scene = scene
         self._triangles = scene.triangles()
         self._materials = np.array(scene.materials, np.float32)
-        self._glow, self._gloss = (
-            self._materials[self._triangles[3], Material._fields.index(name)] for name in ("glow", "gloss")
-        )
-        self._glass = np.isin(self._triangles[3], scene.panes)
+        # Each triangle's.
+        self._glow = self._materials[self._triangles.materials, kernels.GLOW]
+        self._gloss = self._materials[self._triangles.materials, kernels.GLOSS]
+        self._glass = np.isin(self._triangles.materials, scene.panes)
         self._embree = EmbreeScene()
-        TriangleMesh(self._embree, self._triangles[0])
+        TriangleMesh(self._embree, self._triangles.corners)
 
     def cast(
         self,
@@ -67,21 +69,20 @@ class Tracer:
             distance * np.float32(pixel_angle),
         )
         hits = Hits(
-            np.where(struck, distance, np.inf),
-            points,
-            albedo,
-            opacity,
-            normals,
-            smooth_normals,
-            self._glow[triangle] * struck,
-            self._gloss[triangle] * struck,
+            distance=np.where(struck, distance, np.inf),
+            points=points,
+            albedo=albedo,
+            opacity=opacity,
+            normals=normals,
+            smooth_normals=smooth_normals,
+            glow=np.where(struck, self._glow[triangle], 0),
+            gloss=np.where(struck, self._gloss[triangle], 0),
         )
         glazed = self._glass[triangle] & struck & through_glass
-        holes = np.flatnonzero((hits.opacity < 0.5) | glazed)
+        holes = np.flatnonzero((hits.opacity < HOLE_OPACITY) | glazed)
         if layers and len(holes):
-            behind = self.cast(
-                points[holes] + LIFT * rays[holes], rays[holes], 4 * pixel_angle, layers - 1, through_glass
-            )
+            beyond = points[holes] + LIFT * rays[holes]
+            behind = self.cast(beyond, rays[holes], BLUR_BEHIND_HOLES * pixel_angle, layers - 1, through_glass)
             behind.albedo *= np.where(glazed, hits.glow, 1)[holes, None]
             behind.distance += distance[holes] + LIFT
             for member in fields(Hits):

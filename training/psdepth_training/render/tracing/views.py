@@ -7,8 +7,13 @@ import numpy as np
 
 from depth_core.geometry.cameras import OPTICAL_TO_BODY, Camera, Equirectangular, Pinhole, pixel_rays
 
-from .lighting import Lighting, unit
+from ..scenes.vectors import unit
+from .lighting import Lighting
 from .tracer import Tracer
+
+METERED_QUANTILE = 0.7  # of the first view's radiance
+EXPOSED_LEVELS = (0.4, 1)  # The exposure brings that radiance into this range, where 1 is white.
+SHOULDERS = (0.1, 0.8)  # how strongly the tone curve compresses highlights
 
 
 @dataclass(frozen=True)
@@ -23,19 +28,20 @@ def photograph(tracer: Tracer, camera: Camera, orientation: np.ndarray, position
     shape = (camera.height, camera.width)
     local = pixel_rays(camera).reshape(-1, 3)
     rays = unit(local) @ orientation.T.astype(np.float32)
-    pixel_angle = 1 / camera.fx if isinstance(camera, Pinhole) else 2 * np.pi / camera.width
+    pixel_angle = 1 / camera.pixels_per_radian
     hits = [tracer.cast(position, rays, pixel_angle, through_glass=True) for position in positions]
     lighting = Lighting(tracer, positions[0], hits)
     radiance = [lighting.radiance(seen, rays).reshape(*shape, 3).astype(np.float32) for seen in hits]
 
     rng = tracer.scene.rng
-    exposure = np.float32(rng.uniform(0.4, 1) / (np.quantile(radiance[0][::8, ::8], 0.7) + 1e-4))
-    shoulder = np.float32(rng.uniform(0.1, 0.8))
+    metered = np.quantile(radiance[0][::8, ::8], METERED_QUANTILE)
+    exposure = np.float32(rng.uniform(*EXPOSED_LEVELS) / (metered + 1e-4))
+    shoulder = np.float32(rng.uniform(*SHOULDERS))
     length = np.sqrt(np.einsum("ij,ij->i", local, local))
     views = []
     for seen, light in zip(hits, radiance, strict=True):
         exposed = np.maximum(light * exposure, 0)
-        rgb = cv2.convertScaleAbs(cv2.sqrt(exposed / (1 + shoulder * exposed)), alpha=255)
+        rgb = cv2.convertScaleAbs(cv2.sqrt(exposed / (1 + shoulder * exposed)), alpha=255)  # with a gamma of 2
         normals = seen.normals @ orientation.astype(np.float32)
         views.append(View(rgb, (seen.distance / length).reshape(shape), normals.reshape(*shape, 3)))
     return views

@@ -6,75 +6,141 @@ import numpy as np
 
 from depth_core.geometry.cameras import UP
 
-from .furnishing import Room
+from ..chance import pick
+from .decor import Decor
+from .room import Room
+from .walls import Wall
 
+PLAIN_CHANCES = {"soffits all round": 0.13, "one soffit": 0.12, "beams": 0.1, "sloping": 0.15, "flat": 0.5}
+ORNATE_CHANCES = {"plain": 0.3, "dropped": 0.2, "tray": 0.24, "vault": 0.16, "coffers": 0.1}
+DOWNLIGHTS_CHANCE = 0.3
+LIT_COVE_CHANCE = 0.3
+COVING_CHANCE = 0.4
 LOWEST_CEILING = 2.25
+LOWEST_SLOPING_ROOM = 3
+# Boxes that cross differ in height by these metres, so that their undersides do not coincide.
+SOFFIT_STAGGER, COFFER_STAGGER = 0.0002, 0.001
 
 
-def plain_ceiling(room: Room, material: int, trim: int) -> None:
-    scene, rng, height = room.scene, room.scene.rng, room.height
-    wall, kind = room.walls[rng.integers(4)], rng.random()
-    span = abs((room.high - room.low) @ wall.inward[:2])
-    if kind < 0.25:  # soffits
-        drop, reach = rng.uniform(0.08, 0.12 * height), rng.uniform(0.3, 0.9)
-        for index, side in enumerate(room.walls if kind < 0.13 else [wall]):
-            side.slab(0, side.length, height - drop + 0.0002 * index, height, reach, material)
-    elif kind < 0.35:  # beams
-        drop, timber = rng.uniform(0.08, 0.1 * height), rng.choice([material, trim])
-        for along in np.arange(0.5, wall.length, rng.uniform(0.7, 3)):
-            wall.slab(along, along + 0.15, height - drop, height, span, timber)
-    elif kind < 0.5 and height > 3:  # a sloping roof
-        eaves = rng.uniform(2.3, height - 0.4)
-        scene.quad(
-            wall.point(0, 0, eaves),
-            wall.length * wall.along,
-            span * rng.uniform(0.4, 1) * wall.inward + (height - eaves) * UP,
-            material,
-        )
-    if rng.random() < 0.3:  # downlights or light panels
-        lamp, side, pitch = (
-            scene.paint(np.ones(3), glow=rng.uniform(1, 8)),
-            rng.choice([0.05, 0.05, 0.33]),
-            rng.uniform(1.3, 2.8),
-        )
-        for x in np.arange(room.low[0] + 0.7, room.high[0] - 0.4, pitch):
-            for y in np.arange(room.low[1] + 0.7, room.high[1] - 0.4, pitch):
-                scene.box([x, y, height - 0.01], [2 * side, 2 * side, 0.01], 0, lamp)
+def plain_ceiling(room: Room, decor: Decor) -> None:
+    rng = room.scene.rng
+    wall = room.random_wall()
+    kind = pick(rng, PLAIN_CHANCES)
+    if kind == "soffits all round":
+        _add_soffits(room, room.walls, decor)
+    elif kind == "one soffit":
+        _add_soffits(room, [wall], decor)
+    elif kind == "beams":
+        _add_beams(room, wall, decor)
+    elif kind == "sloping" and room.height > LOWEST_SLOPING_ROOM:
+        _add_slope(room, wall, decor)
+    if rng.random() < DOWNLIGHTS_CHANCE:
+        _add_downlights(room)
 
 
-def ornate_ceiling(room: Room, material: int, trim: int) -> None:
+def ornate_ceiling(room: Room, decor: Decor) -> None:
     """Shapes that differ from room to room, so that one ceiling's height says little about the next."""
-    scene, rng, height = room.scene, room.scene.rng, room.height
-    spare, wall = height - LOWEST_CEILING, room.walls[rng.integers(4)]
-    span = abs((room.high - room.low) @ wall.inward[:2])
-    kind = rng.choice(["plain", "dropped", "tray", "vault", "coffers"], p=[0.3, 0.2, 0.24, 0.16, 0.1])
+    rng = room.scene.rng
+    wall = room.random_wall()
+    kind = pick(rng, ORNATE_CHANCES)
     if kind == "plain":
-        plain_ceiling(room, material, trim)
+        plain_ceiling(room, decor)
     elif kind == "dropped":
-        reach = span * rng.choice([1, rng.uniform(0.25, 0.6)])
-        wall.slab(0, wall.length, height - spare * rng.uniform(0.3, 1), height, reach, material)
+        _add_dropped_ceiling(room, wall, decor)
     elif kind == "tray":
-        drop, reach = min(rng.uniform(0.1, 0.6), spare), min(rng.uniform(0.3, 1.2), span / 4)
-        cove = scene.paint(np.array([1, 0.9, 0.7]), glow=rng.uniform(1, 3)) if rng.random() < 0.3 else trim
-        for index, side in enumerate(room.walls):
-            side.slab(0, side.length, height - drop + 0.0002 * index, height, reach, material)
-            side.slab(0, side.length, height - drop * 0.4 + 0.0002 * index, height, reach + 0.06, cove)
+        _add_tray(room, wall, decor)
     elif kind == "vault":
-        across = np.linspace(0, 1, rng.choice([2, 3, 3, 13, 13]))
-        rise = np.sin(np.pi * across) ** 0.6 if len(across) > 2 else across
-        eaves = height - spare * rng.uniform(0.4, 1)
-        profile = [wall.point(0, span * a, eaves + (height - eaves) * r) for a, r in zip(across, rise, strict=True)]
-        for near, far in pairwise(profile):
-            scene.quad(near, wall.length * wall.along, far - near, material)
+        _add_vault(room, wall, decor)
     else:
-        drop, pitch = min(rng.uniform(0.1, 0.35), spare), rng.uniform(0.9, 2.5)
-        timber = rng.choice([material, trim, scene.textured("wood", 1)])
-        for index, side in enumerate(room.walls[::2]):
-            for along in np.arange(0, side.length, pitch):
-                side.slab(
-                    along, along + 0.2, height - drop + 0.001 * index, height, (room.high - room.low)[index], timber
-                )
-    if rng.random() < 0.4:
-        cornice = rng.uniform(0.06, 0.25)
-        for side in room.walls:
-            scene.quad(side.point(0, 0, height - cornice), side.length * side.along, cornice * (side.inward + UP), trim)
+        _add_coffers(room, decor)
+    if rng.random() < COVING_CHANCE:
+        _add_coving(room, decor)
+
+
+def _deepest_drop(room: Room) -> float:
+    return room.height - LOWEST_CEILING
+
+
+def _add_soffit(wall: Wall, index: int, drop: float, reach: float, material: int) -> None:
+    wall.slab(0, wall.length, wall.height - drop + SOFFIT_STAGGER * index, wall.height, reach, material)
+
+
+def _add_soffits(room: Room, walls: list[Wall], decor: Decor) -> None:
+    drop = room.scene.rng.uniform(0.08, 0.12 * room.height)
+    reach = room.scene.rng.uniform(0.3, 0.9)
+    for index, wall in enumerate(walls):
+        _add_soffit(wall, index, drop, reach, decor.ceiling)
+
+
+def _add_beams(room: Room, wall: Wall, decor: Decor) -> None:
+    rng = room.scene.rng
+    drop = rng.uniform(0.08, 0.1 * room.height)
+    timber = rng.choice([decor.ceiling, decor.trim])
+    spacing = rng.uniform(0.7, 3)
+    for along in np.arange(0.5, wall.length, spacing):
+        wall.slab(along, along + 0.15, room.height - drop, room.height, room.span_from(wall), timber)
+
+
+def _add_slope(room: Room, wall: Wall, decor: Decor) -> None:
+    rng = room.scene.rng
+    eaves = rng.uniform(2.3, room.height - 0.4)
+    rafter = room.span_from(wall) * rng.uniform(0.4, 1) * wall.inward + (room.height - eaves) * UP
+    room.scene.quad(wall.point(0, 0, eaves), wall.length * wall.along, rafter, decor.ceiling)
+
+
+def _add_downlights(room: Room) -> None:
+    scene, rng = room.scene, room.scene.rng
+    lamp = scene.paint(np.ones(3), glow=rng.uniform(1, 8))
+    side = rng.choice([0.1, 0.1, 0.66])  # spots or panels
+    spacing = rng.uniform(1.3, 2.8)
+    for x in np.arange(room.low[0] + 0.7, room.high[0] - 0.4, spacing):
+        for y in np.arange(room.low[1] + 0.7, room.high[1] - 0.4, spacing):
+            scene.box([x, y, room.height - 0.01], [side, side, 0.01], 0, lamp)
+
+
+def _add_dropped_ceiling(room: Room, wall: Wall, decor: Decor) -> None:
+    rng = room.scene.rng
+    reach = room.span_from(wall) * rng.choice([1, rng.uniform(0.25, 0.6)])
+    drop = _deepest_drop(room) * rng.uniform(0.3, 1)
+    wall.slab(0, wall.length, room.height - drop, room.height, reach, decor.ceiling)
+
+
+def _add_tray(room: Room, wall: Wall, decor: Decor) -> None:
+    scene, rng = room.scene, room.scene.rng
+    drop = min(rng.uniform(0.1, 0.6), _deepest_drop(room))
+    reach = min(rng.uniform(0.3, 1.2), room.span_from(wall) / 4)
+    cove = scene.paint([1, 0.9, 0.7], glow=rng.uniform(1, 3)) if rng.random() < LIT_COVE_CHANCE else decor.trim
+    for index, side in enumerate(room.walls):
+        _add_soffit(side, index, drop, reach, decor.ceiling)
+        _add_soffit(side, index, drop * 0.4, reach + 0.06, cove)
+
+
+def _add_vault(room: Room, wall: Wall, decor: Decor) -> None:
+    rng = room.scene.rng
+    facets = rng.choice([1, 2, 2, 12, 12])  # a single pitch, a gable or a barrel
+    across = np.linspace(0, 1, facets + 1)
+    rise = np.sin(np.pi * across) ** 0.6 if facets > 1 else across
+    eaves = room.height - _deepest_drop(room) * rng.uniform(0.4, 1)
+    outs, ups = room.span_from(wall) * across, eaves + (room.height - eaves) * rise
+    profile = [wall.point(0, out, up) for out, up in zip(outs, ups, strict=True)]
+    for near, far in pairwise(profile):
+        room.scene.quad(near, wall.length * wall.along, far - near, decor.ceiling)
+
+
+def _add_coffers(room: Room, decor: Decor) -> None:
+    scene, rng = room.scene, room.scene.rng
+    drop = min(rng.uniform(0.1, 0.35), _deepest_drop(room))
+    spacing = rng.uniform(0.9, 2.5)
+    timber = rng.choice([decor.ceiling, decor.trim, scene.textured("wood", tile=1)])
+    for axis in (0, 1):
+        wall = room.low_wall(axis)
+        bottom = room.height - drop + COFFER_STAGGER * axis
+        for along in np.arange(0, wall.length, spacing):
+            wall.slab(along, along + 0.2, bottom, room.height, room.size[axis], timber)
+
+
+def _add_coving(room: Room, decor: Decor) -> None:
+    size = room.scene.rng.uniform(0.06, 0.25)
+    for wall in room.walls:
+        corner = wall.point(0, 0, room.height - size)
+        room.scene.quad(corner, wall.length * wall.along, size * (wall.inward + UP), decor.trim)

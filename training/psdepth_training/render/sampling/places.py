@@ -1,0 +1,17 @@
+"""Chooses the kind of place that a scene shows."""
+
+from numpy.random import Generator
+
+from ..assets.library import Assets
+from ..scenes.indoors.house import build_house
+from ..scenes.outdoors.street import build_street
+from ..scenes.scene import Scene
+from ..scenes.styles import Style
+
+VIEWS_PER_SCENE = 4  # at most, since a blocked view is dropped
+
+
+def random_scene(assets: Assets, rng: Generator, style: Style, outdoor_chance: float, empty_chance: float) -> Scene:
+    if rng.random() < outdoor_chance:
+        return build_street(assets, rng, VIEWS_PER_SCENE)
+    return build_house(assets, rng, style, VIEWS_PER_SCENE, empty_chance)

@@ -1,0 +1,58 @@
+"""The styles that a recipe may ask for. A new one is a record here, and a name in `SceneStyle`."""
+
+from dataclasses import dataclass
+
+from ...datasets.samples import SceneStyle
+
+
+@dataclass(frozen=True)
+class Style:
+    prefix: str  # of its scenes' numbers in folder names
+    stream: int  # This plus the sensor's own is part of each seed, so no two such sums may be equal.
+    busy_house_chance: float  # of ornate ceilings, and bulky furniture beside the cameras
+    fittings: bool  # glass doors, open shelves, wall lamps and boxes high on walls
+    largest_room: float  # about so many square metres, in any house but a hall
+    pano_outdoor_chance: float
+    pano_empty_chance: float  # of a house with no furniture
+    stereo_outdoor_chance: float
+    floaters_chance: float  # of objects in mid-air before a stereo rig that is not on a car
+    busy_floaters_chance: float  # that those are many, and often thin
+
+
+PLAIN = Style(
+    prefix="",
+    stream=0,
+    busy_house_chance=0,
+    fittings=False,
+    largest_room=55,
+    pano_outdoor_chance=0.13,
+    pano_empty_chance=0.22,
+    stereo_outdoor_chance=0.3,
+    floaters_chance=0.8,
+    busy_floaters_chance=0,
+)
+BUSY = Style(
+    prefix="busy-",
+    stream=2,
+    busy_house_chance=1,
+    fittings=False,
+    largest_room=90,
+    pano_outdoor_chance=0.06,
+    pano_empty_chance=0.08,
+    stereo_outdoor_chance=0.12,
+    floaters_chance=0.8,
+    busy_floaters_chance=1,
+)
+FITTED = Style(
+    prefix="fitted-",
+    stream=4,
+    busy_house_chance=0.7,
+    fittings=True,
+    largest_room=55,
+    pano_outdoor_chance=0.06,
+    pano_empty_chance=0.08,
+    stereo_outdoor_chance=0.12,
+    floaters_chance=0.6,
+    busy_floaters_chance=0.5,
+)
+STYLES: dict[SceneStyle, Style] = {"plain": PLAIN, "busy": BUSY, "fitted": FITTED}
