@@ -6,10 +6,10 @@ from pathlib import Path
 
 from depth_core.installation import running_copy
 
-INSTALL_PACKAGE = "pip install this package into it"
+INSTALL_PACKAGE = "activate the venv that has this package's libraries, or install them as the README says"
 INSTALL_ROS = "source ROS 2, or run `make build` in a checkout"
-INSTALL_TRAINING = "install the training extra: pip install '.[train]' in a checkout"
-INSTALL_EXPORT = "install the export extra: pip install '.[export]' in a checkout"
+INSTALL_TRAINING = "in a checkout, run pip install '.[train]', or beside ROS scripts/install_libraries.py train"
+INSTALL_EXPORT = "in a checkout, run pip install '.[export]', or beside ROS scripts/install_libraries.py export"
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,8 @@ import logging
 import warnings
 from argparse import Namespace
 from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +26,7 @@ from ..arguments.settings import given_settings
 from ..bench.workloads import Room, Wall, Workload, parse_workload
 
 OPSET = 18
+OLD_EXPORTERS_OPSET = 17
 LARGEST_DIFFERENCE = 0.01  # from PyTorch, in the outputs' units
 COMPARED_SHARE = 0.99  # of an output's values, which must be within that
 
@@ -34,6 +37,7 @@ class GraphNames(NamedTuple):
 
 
 def export(options: Namespace) -> None:
+    onnxruntime.disable_telemetry_events()
     folder = OutputFolder(options.output, "export")
     if options.size == "pano":
         pano = PanoEstimator(camera_height=1, checkpoint=options.checkpoint, device="cpu", backend="torch")
@@ -63,18 +67,7 @@ def _export(
         logging.getLogger("torch.onnx").setLevel(logging.ERROR)
         with warnings.catch_warnings(), torch.no_grad():
             warnings.simplefilter("ignore")
-            torch.onnx.export(
-                variant.program(estimator.network).eval(),
-                tuple(map(torch.from_numpy, pictures)),
-                scratch,
-                input_names=names.inputs,
-                output_names=names.outputs,
-                opset_version=OPSET,
-                dynamo=True,
-                external_data=False,
-                verbose=False,
-            )
-        onnxruntime.disable_telemetry_events()
+            _write_onnx(variant.program(estimator.network).eval(), pictures, names, scratch)
         session = onnxruntime.InferenceSession(scratch, providers=["CPUExecutionProvider"])
         exported = session.run(None, dict(zip(names.inputs, pictures, strict=True)))
         difference = _difference(exported, estimator.run(variant, *pictures))
@@ -86,6 +79,20 @@ def _export(
         f"wrote {folder.path / name}, for {workload}. "
         f"Under ONNX Runtime, {COMPARED_SHARE:.0%} of each output is within {difference:.1g} of PyTorch's"
     )
+
+
+def _write_onnx(program: torch.nn.Module, pictures: Sequence[np.ndarray], names: GraphNames, path: Path) -> None:
+    examples = tuple(map(torch.from_numpy, pictures))
+    write = partial(torch.onnx.export, program, examples, input_names=names.inputs, output_names=names.outputs)
+    if torch.__version__ >= "2.9":
+        write(f=path, opset_version=OPSET, dynamo=True, external_data=False, verbose=False)
+        return
+    # Before that, as on a Jetson, only the older exporter is dependable. It leaves sizes unfolded, so fold them.
+    write(f=str(path), opset_version=OLD_EXPORTERS_OPSET)
+    folding = onnxruntime.SessionOptions()
+    folding.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    folding.optimized_model_filepath = str(path)
+    onnxruntime.InferenceSession(path.read_bytes(), folding, providers=["CPUExecutionProvider"])
 
 
 def _difference(exported: Sequence[np.ndarray], expected: Sequence[np.ndarray]) -> float:
