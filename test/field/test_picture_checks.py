@@ -51,7 +51,8 @@ def test_only_the_faulty_real_pictures_are_refused(real_data):
         *(rgb(min(stereo.glob(f"euroc_raw/mav0/cam{side}/data/*"))) for side in "01"), 0
     )
     panoramas = [*real_data.glob("pano/scored/*/rgb.jpg"), *real_data.glob("pano/no_ground_truth/*/*")]
-    assert [path.parent.name for path in panoramas if picture_fault(rgb(path))] == ["dual_fisheye"]
+    fisheyes = [path for path in panoramas if path.parent.name == "dual_fisheye"]
+    assert fisheyes and [path for path in panoramas if picture_fault(rgb(path))] == fisheyes
     assert {path for path in panoramas if tilt_fault(rgb(path), False)} - set(real_data.glob("pano/*/dual*/*")) == {
         path for path in panoramas if "tilted" in path.parent.name + path.name
     }
