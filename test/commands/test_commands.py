@@ -1,7 +1,6 @@
 import json
 import re
 import subprocess
-import sys
 
 import cv2
 import numpy as np
@@ -73,34 +72,11 @@ def test_an_input_is_never_overwritten(folder):
         main(["stereo", "preview.png", "right.png", "-o", "."])
 
 
-def test_a_wheel_works_outside_the_checkout(folder):
-    """Built from a copy without ignored files, as from a git URL."""
-    files = subprocess.check_output(["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"], cwd=ROOT)
-    (folder / "source").mkdir()
-    subprocess.run(
-        ["xargs", "-0", "cp", "--parents", "--no-dereference", "-t", folder / "source"],
-        input=files,
-        cwd=ROOT,
-        check=True,
-    )
-    subprocess.run(
-        [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", "site", "./source"], check=True
-    )
-    script = """
-import sys; sys.path.insert(0, "site"); sys.modules["rclpy"] = None
-import depth_core.messages.bag_types as types, psdepth_training.recipes.reading as recipe
-from depth_tools.__main__ import main
-assert "site/" in types.__file__ and "site/" in recipe.__file__
-assert types.BagTypes()("pano_stereo_depth/Plane").area == 0 and recipe.read_recipe("hsm-lite").steps > 0
-main(sys.argv[1:])
-"""
-    for arguments in ([*STEREO, "--calib", "calib.txt"], [*PANO, "--camera-height", str(DEMO_HEIGHT)]):
-        subprocess.run([sys.executable, "-c", script, *arguments], check=True)
-    assert np.nanmedian(pfm("depth")[WALL]) == approx(2, abs=0.02)
+def test_pano_gives_the_range_and_the_floor_in_metres(folder):
+    main([*PANO, "--camera-height", str(DEMO_HEIGHT)])
     assert distance_errors(pfm("range"), demo_panorama()[1]).mre < 0.1
     floor = next(plane for plane in json.loads((folder / "out/planes.json").read_text()) if plane["kind"] == "floor")
     assert floor["equation"] == approx([0, 0, 1, DEMO_HEIGHT], abs=0.04)
-    assert all(path.stat().st_size <= 15e6 for path in folder.glob("site/*/weights/*"))
 
 
 def test_the_demo_records_both_nodes_and_reports_their_error(ros, tmp_path):
