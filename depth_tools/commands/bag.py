@@ -39,9 +39,9 @@ def bag(options: Namespace) -> None:
         for camera in cameras:
             truth = camera.truth or f"none, or give --{camera.sensor.name}-truth"
             print(f"{camera.sensor.name}: {' and '.join(camera.images)}; ground truth: {truth}")
-        folder.clear()
         pairing = StereoNodeSettings.checked(**given_settings(options, StereoNodeSettings))
         frames = FrameReader(recording, cameras, pairing, Span(options.start, options.end, options.stride))
+        folder.clear()
         run = BagRun(frames, processors, folder, topics, options.export, options.camera_height)
         run.execute()
         write_report(run)
