@@ -73,7 +73,10 @@ def test_a_network_grows_only_when_asked_and_keeps_what_it_had_learned(walls):
     main(command(walls, "hsm-lite", 1, "first", settings={"surfaces": False}))
     second = {"start_from": f"{walls}/first/weights.safetensors", "learning_rate": 1e-7, "seed": 1}
     with pytest.raises(SystemExit, match="not the recipe's"):
-        main(command(walls, "hsm-lite", 1, **second))
+        main(command(walls, "hsm-lite", 1, settings={"surfaces": True}, **second))
+    for steps in (1, 2):  # The second resumes the first.
+        main(command(walls, "hsm-lite", steps, "tuned", decay_steps=1, **second))
+        assert read_checkpoint(walls / "tuned/weights.safetensors")[1].settings == {"surfaces": False}
     main(command(walls, "hsm-lite", 1, grow=True, **second))
     small, grown = (load_file(walls / run / "weights.safetensors") for run in ("first", "run"))
     name = "refine_again.choose.weight"

@@ -30,6 +30,7 @@ LONGEST_SEARCH = 2048  # pixels on a side
 COARSE_STRIDE = SEARCH_STRIDE // 2  # pixels to one of the coarse level's; each finer level halves it
 EDGE_STEP = 2.0  # A 3×3 patch whose disparities differ by more spans an edge: its middle may lie between surfaces.
 MID_GREY = 128
+TRAINED_OCTAVES = 2  # finer than the search's. They reach the full size of a pair that is not halved.
 
 
 class Pyramid(nn.Module):
@@ -64,9 +65,13 @@ class LitePlan:
 class HsmLite(StereoNetwork[LitePlan]):
     architecture = "hsm-lite"
 
-    def __init__(self, surfaces: bool = True) -> None:
-        """`surfaces` is left out only in the first part of training, when there are no good matches to continue."""
+    def __init__(self, surfaces: bool = True, scaled_tolerance: bool = False) -> None:
+        """`surfaces` is left out only in the first part of training, when there are no good matches to continue.
+
+        With `scaled_tolerance`, a pair that is halved for the search need only be right to a pixel at that size.
+        """
         super().__init__()
+        self.scaled_tolerance = scaled_tolerance
         self.stem = nn.Sequential(conv(3, 16, 4, 2), conv(16, 16))
         self.pyramid = Pyramid()
         self.search = Search()
@@ -83,7 +88,9 @@ class HsmLite(StereoNetwork[LitePlan]):
         self.from_half = nn.Conv2d(16, 16, 1)
         self.surfaces = Surfaces(32) if surfaces else None
 
-    def forward(self, left: Tensor, right: Tensor, search: int, halvings: int = 0, octaves: int = 2) -> list[Estimate]:
+    def forward(
+        self, left: Tensor, right: Tensor, search: int, halvings: int = 0, octaves: int = TRAINED_OCTAVES
+    ) -> list[Estimate]:
         """Estimates, coarsest first, up to `octaves` finer than the search's. Full size is 2 + `halvings`.
 
         The views are B×3×H×W, from 0 to 255, and `search` is in their pixels.
@@ -106,7 +113,7 @@ class HsmLite(StereoNetwork[LitePlan]):
 
         estimates = [coarse, medium, self._second_pass(medium, descriptors, rival, eighth.left)]
         estimates.append(self._next_octave(estimates[-1], half))
-        for _ in range(octaves - 2):
+        for _ in range(octaves - TRAINED_OCTAVES):
             estimates.append(self._next_octave(estimates[-1], self._stem_features(pairs.pop())))
         return estimates
 
@@ -129,8 +136,13 @@ class HsmLite(StereoNetwork[LitePlan]):
         left = F.pad(left, (0, beside, 0, below), mode="replicate")
         # Padded alike, the views would match there at a shift of zero, and draw their edges to infinity.
         right = F.pad(F.pad(right, (0, 0, 0, below), mode="replicate"), (0, beside), value=MID_GREY)
-        estimate = self(left, right, plan.search, plan.halvings, octaves=plan.halvings + level)[-1]
+        octaves = plan.halvings + level
+        estimates = self(left, right, plan.search, plan.halvings, octaves)
+        estimate = estimates[-1]
         confidence = F.interpolate(estimate.certainty.sigmoid(), scale_factor=2.0)
+        if self.scaled_tolerance and (extra_octaves := octaves - TRAINED_OCTAVES) > 0:
+            at_search_size = estimates[-1 - extra_octaves]
+            confidence = confidence.maximum(_confidence_from(at_search_size, estimate.disparity, 2**extra_octaves))
         confidence = confidence * (spread(estimate.disparity) < EDGE_STEP)
         return enlarged((estimate.disparity, confidence), COARSE_STRIDE // 2**level)
 
@@ -164,3 +176,10 @@ def _normalised(view: Tensor) -> Tensor:
 
 def _start_from(coarser: Estimate) -> Guess:
     return Guess(coarser.disparity.detach(), doubled(coarser.certainty.detach().sigmoid()))
+
+
+def _confidence_from(coarser: Estimate, disparity: Tensor, factor: int) -> Tensor:
+    """It holds for a disparity map `factor` times larger, wherever that has stayed within one of its pixels."""
+    start = factor * F.interpolate(coarser.disparity, scale_factor=float(factor), mode="bilinear")
+    confidence = F.interpolate(coarser.certainty.sigmoid(), scale_factor=2.0 * factor)
+    return confidence * ((disparity - start).abs() < factor)

@@ -1,5 +1,6 @@
 """From a recipe to weights: finds or renders the data, builds the network, and trains it."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import torch
@@ -31,7 +32,9 @@ def run_recipe(recipe: Recipe, data: Path, output: Path, furniture: Path | None 
         training = [(source, _items(source, architecture.sensor, data, furniture)) for source in recipe.data]
         validation = [(source, _items(source, architecture.sensor, data, furniture)) for source in recipe.validation]
         saved = folder.saved_state(recipe)
-        network = _random_network(architecture, recipe)
+        start = None if saved else _start_checkpoint(architecture, recipe)
+        settings = folder.saved_settings() if saved else _first_settings(recipe, start)
+        network = _random_network(architecture, settings, recipe.seed)
         inputs = TaskInputs(
             network, Mixture(training), recipe.without, recipe.options, folder.cache, accelerator.device
         )
@@ -39,10 +42,8 @@ def run_recipe(recipe: Recipe, data: Path, output: Path, furniture: Path | None 
             network.load_state_dict(saved.network)
         elif recipe.start_from == "published":
             architecture.task.load_published_backbone(inputs)
-        elif recipe.start_from == "shipped":
-            _load_checkpoint(network, architecture.sensor.shipped_weights, recipe)
-        elif recipe.start_from != "random":
-            _load_checkpoint(network, Path(recipe.start_from).expanduser(), recipe)
+        elif start:
+            _load_checkpoint(network, start, recipe)
         task = architecture.task(inputs)
         output.mkdir(parents=True, exist_ok=True)
 
@@ -52,7 +53,7 @@ def run_recipe(recipe: Recipe, data: Path, output: Path, furniture: Path | None 
             f"{source.kind} {source.path} {source.split}": score_items(items, scorer) for source, items in validation
         }
 
-    trainer = Trainer(accelerator, network, task, recipe, folder, saved)
+    trainer = Trainer(accelerator, network, settings, task, recipe, folder, saved)
     del saved  # It holds a second copy of the weights.
     trainer.run(validate, workers)
     return folder.weights
@@ -71,12 +72,30 @@ def _items(source: Source, sensor: SomeSensor, data: Path, furniture: Path | Non
     return find_items(source.kind, folder, source.split)
 
 
-def _random_network(architecture: Architecture, recipe: Recipe) -> Network:
-    torch.manual_seed(recipe.seed)
+def _start_checkpoint(architecture: Architecture, recipe: Recipe) -> Path | None:
+    if recipe.start_from in ("published", "random"):
+        return None
+    if recipe.start_from == "shipped":
+        return architecture.sensor.shipped_weights
+    return Path(recipe.start_from).expanduser()
+
+
+def _first_settings(recipe: Recipe, start: Path | None) -> dict[str, object]:
+    """A network that is trained further keeps each switch that the recipe does not name."""
+    inherited = {}
+    if start and not recipe.grow:
+        _, description = read_checkpoint(start)
+        if description.architecture == recipe.architecture:
+            inherited = description.settings
+    return {**inherited, **recipe.settings}
+
+
+def _random_network(architecture: Architecture, settings: Mapping[str, object], seed: int) -> Network:
+    torch.manual_seed(seed)
     try:
-        return architecture.network(**recipe.settings)
+        return architecture.network(**settings)
     except TypeError as error:
-        raise InputError(f"the settings {recipe.settings} do not suit {recipe.architecture}: {error}") from error
+        raise InputError(f"the settings {settings} do not suit {architecture.name}: {error}") from error
 
 
 def _load_checkpoint(network: Network, path: Path, recipe: Recipe) -> None:

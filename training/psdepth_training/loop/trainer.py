@@ -62,6 +62,7 @@ class Trainer:
         self,
         accelerator: Accelerator,
         network: nn.Module,
+        settings: dict[str, object],
         task: SomeTask,
         recipe: Recipe,
         folder: RunFolder,
@@ -72,7 +73,7 @@ class Trainer:
         self._recipe = recipe
         self._folder = folder
         self._batches = Batches(task, recipe, accelerator.process_index, accelerator.num_processes)
-        self._description = Description(recipe.architecture, task.normalisation, recipe.settings, recipe.as_stored())
+        self._description = Description(recipe.architecture, task.normalisation, settings, recipe.as_stored())
         self._network = channels_last(network).to(accelerator.device)
         optimiser = _optimiser(self._network, recipe)
         self._start = saved.step if saved else 0
