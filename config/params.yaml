@@ -29,7 +29,7 @@
     cloud_stride: 1
     # The cloud leaves out what is nearer, in metres.
     cloud_min_range: 0.0
-    # Likewise what is farther; 0 for no limit.
+    # The cloud leaves out what is farther, in metres; 0 for no limit.
     cloud_max_range: 0.0
     # The scan's frame: level, with x ahead and z up, at the (left) lens or straight below it.
     scan_frame: ""
@@ -87,7 +87,7 @@
     cloud_stride: 1
     # The cloud leaves out what is nearer, in metres.
     cloud_min_range: 0.0
-    # Likewise what is farther; 0 for no limit.
+    # The cloud leaves out what is farther, in metres; 0 for no limit.
     cloud_max_range: 0.0
     # The scan's frame: level, with x ahead and z up, at the (left) lens or straight below it.
     scan_frame: ""
@@ -107,13 +107,14 @@
     optical_frame: false
     # How the IMU is turned within the panorama's axes (x to the centre column, z up): about x, first.
     imu_roll_degrees: 0.0
-    # Then about y.
+    # The IMU's turn about y, after that about x.
     imu_pitch_degrees: 0.0
-    # Then about z.
+    # The IMU's turn about z, last.
     imu_yaw_degrees: 0.0
     # Take the height from the ground in `stereo_planes`.
     height_from_stereo: false
     # Metres by which the 360° camera is higher than the left lens.
     height_above_stereo: 0.0
-    # The share of `camera_height` by which that height may differ from it. Keep it under a table's.
+    # The share of `camera_height` by which that height may differ from it. Keep it small enough that a table
+    # top cannot pass for the floor.
     height_tolerance: 0.15

@@ -73,7 +73,9 @@ class CloudSettings(Settings):
     use_color: bool = Field(True, description="Give the cloud an `rgb` field.")
     cloud_stride: int = Field(1, ge=1, le=64, description="The cloud keeps every N-th pixel of every N-th row.")
     cloud_min_range: float = Field(0.0, ge=0, le=1000, description="The cloud leaves out what is nearer, in metres.")
-    cloud_max_range: float = Field(0.0, ge=0, le=1000, description="Likewise what is farther; 0 for no limit.")
+    cloud_max_range: float = Field(
+        0.0, ge=0, le=1000, description="The cloud leaves out what is farther, in metres; 0 for no limit."
+    )
 
     @model_validator(mode="after")
     def _cloud_keeps_something(self) -> "CloudSettings":

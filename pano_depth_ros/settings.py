@@ -38,8 +38,8 @@ class PanoNodeSettings(NodeSettings, PanoSettings):
         le=360,
         description="How the IMU is turned within the panorama's axes (x to the centre column, z up): about x, first.",
     )
-    imu_pitch_degrees: float = Field(0.0, ge=-360, le=360, description="Then about y.")
-    imu_yaw_degrees: float = Field(0.0, ge=-360, le=360, description="Then about z.")
+    imu_pitch_degrees: float = Field(0.0, ge=-360, le=360, description="The IMU's turn about y, after that about x.")
+    imu_yaw_degrees: float = Field(0.0, ge=-360, le=360, description="The IMU's turn about z, last.")
     height_from_stereo: bool = Field(
         False, description="Take the height from the ground in `stereo_planes`.", json_schema_extra=AT_START
     )
@@ -50,5 +50,6 @@ class PanoNodeSettings(NodeSettings, PanoSettings):
         0.15,
         ge=0,
         le=0.9,
-        description="The share of `camera_height` by which that height may differ from it. Keep it under a table's.",
+        description="The share of `camera_height` by which that height may differ from it. "
+        "Keep it small enough that a table top cannot pass for the floor.",
     )

@@ -1,7 +1,7 @@
 """The folder that a command writes into. The command deletes or replaces only what it wrote there itself.
 
 A hidden journal lists each file that was written, with its size and time. Any other file is the user's, and so is one
-that has changed since.
+that has changed since, or has been moved and linked to.
 """
 
 import json
@@ -23,6 +23,17 @@ class WrittenFile:
     command: str
     size: int | None = None  # None while it is still growing
     modified: int | None = None  # nanoseconds
+    ending: str = ""  # in hexadecimal, what a growing file will end with once it is whole
+
+    def is_still(self, path: Path) -> bool:
+        status = path.lstat()
+        if self.size is not None:
+            return (self.size, self.modified) == (status.st_size, status.st_mtime_ns)
+        # A crash left it unfinished, so a whole file in its place is someone else's.
+        ending = bytes.fromhex(self.ending)
+        with path.open("rb") as file:
+            file.seek(max(status.st_size - len(ending), 0))
+            return status.st_size <= len(ending) or file.read() != ending
 
 
 @dataclass(frozen=True)
@@ -32,7 +43,11 @@ class OutputFolder:
 
     def check(self, names: Iterable[str], inputs: Iterable[Path] = ()) -> None:
         """Refuse unless these files and folders hold only the command's own results, and none of its inputs."""
-        own, sources = self._own_files(), [source.resolve() for source in inputs]
+        existing = next(folder for folder in (self.path, *self.path.absolute().parents) if folder.exists())
+        if not (existing.is_dir() and os.access(existing, os.W_OK | os.X_OK)):
+            raise InputError(f"{existing} is not a folder that can be written to: choose another folder")
+        own = self._own_files()
+        sources = [source.resolve() for source in inputs]
         for name in names:
             target = (self.path / name).resolve()
             if any(source.is_relative_to(target) or target.is_relative_to(source) for source in sources):
@@ -50,10 +65,14 @@ class OutputFolder:
         return [file for file in self._own_files() if any(PurePosixPath(file).is_relative_to(name) for name in names)]
 
     def clear(self, names: Iterable[str] = (".",)) -> None:
-        """Delete those files, and the folders that this leaves empty."""
+        """Delete those files, and the folders that this leaves empty.
+
+        A subfolder that also holds a file of the user's stays whole: labels are of no use without their pictures.
+        """
         self.path.mkdir(parents=True, exist_ok=True)
-        deleted = set(self.results(names))
-        for file in deleted:
+        outdated = self.results(names)
+        shared = self._shared_subfolders(outdated)
+        for file in (file for file in outdated if PurePosixPath(file).parent not in shared):
             (self.path / file).unlink()
             for folder in list(PurePosixPath(file).parents)[:-1]:
                 with suppress(OSError):
@@ -76,9 +95,9 @@ class OutputFolder:
             scratch.write_bytes(content.encode() if isinstance(content, str) else content)
 
     @contextmanager
-    def streaming(self, name: str, *companions: str) -> Iterator[None]:
+    def streaming(self, name: str, ending: bytes, *companions: str) -> Iterator[None]:
         """For a file that grows in place, and those written at its end. It is known as ours even after a crash."""
-        self._append(WrittenFile(name, self.command))
+        self._append(WrittenFile(name, self.command, ending=ending.hex()))
         try:
             yield
         finally:
@@ -105,17 +124,21 @@ class OutputFolder:
         return entries
 
     def _own_files(self) -> set[str]:
-        own = set()
+        own, root = set(), self.path.resolve()
         for entry in self._journal().values():
-            with suppress(OSError):
-                status = (self.path / entry.name).lstat()
-                is_unchanged = entry.size is None or (entry.size, entry.modified) == (
-                    status.st_size,
-                    status.st_mtime_ns,
-                )
-                if entry.command == self.command and is_unchanged:
+            path = root / entry.name
+            with suppress(OSError, ValueError):
+                if entry.command == self.command and path.resolve() == path and entry.is_still(path):
                     own.add(entry.name)
         return own
+
+    def _shared_subfolders(self, files: Iterable[str]) -> set[PurePosixPath]:
+        own, shared = self._own_files(), set()
+        for folder in {PurePosixPath(file).parent for file in files} - {PurePosixPath()}:
+            names = (path.name for path in (self.path / folder).iterdir() if not path.is_dir())
+            if any(str(folder / name) not in own and not name.startswith(SCRATCH_PREFIX) for name in names):
+                shared.add(folder)
+        return shared
 
     def _files_at(self, name: str) -> list[str]:
         """Links count as files, and are not followed."""

@@ -13,6 +13,7 @@ from ..files.output_folder import OutputFolder
 from .bag_types import typestore
 from .types import Message
 
+MCAP_ENDING = b"\x89MCAP0\r\n"
 NEVER = QosTime(0, 0)
 LATCHED = Qos(
     history=QosHistory.KEEP_LAST,
@@ -38,7 +39,12 @@ class BagWriter:
         self._connections: dict[str, Connection] = {}
 
     def __enter__(self) -> "BagWriter":
+        self._path.mkdir(parents=True)
+        usual_mode = self._path.stat().st_mode
+        self._path.rmdir()
         self._writer.open()
+        if self._path.stat().st_mode != usual_mode:  # rosbags lets only the owner write, whatever the umask.
+            self._path.chmod(usual_mode)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -68,5 +74,5 @@ def written_bag(folder: OutputFolder, name: str, compress: bool = False) -> Iter
     if (folder.path / name).is_dir():
         (folder.path / name).rmdir()  # rosbags insists on making it. This fails unless it is empty.
     writer = BagWriter(folder.path / name, compress)
-    with folder.streaming(f"{name}/{name}.mcap", f"{name}/metadata.yaml"), writer:
+    with folder.streaming(f"{name}/{name}.mcap", MCAP_ENDING, f"{name}/metadata.yaml"), writer:
         yield writer

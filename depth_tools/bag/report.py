@@ -71,7 +71,8 @@ def write_report(run: BagRun, remark: str = "") -> None:
 
 
 def _summary(figures: Figures) -> str:
-    counts = f"{figures.frames} frames, {figures.dropped:.0f} dropped"
+    frames = "1 frame" if figures.frames == 1 else f"{figures.frames} frames"
+    counts = f"{frames}, {figures.dropped:.0f} dropped"
     overall = figures.by_range.get("all", {})
     if "mre" in overall:
         error = f"Mean error {overall['mre']:.1%} ({overall['mae']:.3f} m)"

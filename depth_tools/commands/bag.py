@@ -34,6 +34,9 @@ def bag(options: Namespace) -> None:
     topics = _chosen_topics(options.topics)
     folder = _output_folder(options)
     with Recording(options.bags) as recording:
+        duration = (recording.end - recording.start) / 1e9
+        if options.start > duration:
+            raise InputError(f"--start is {options.start:g} s, but the bag lasts only {duration:.2f} s")
         cameras = find_cameras(recording, _named_topics(options), options.only)
         processors = _processors(cameras, options)
         for camera in cameras:

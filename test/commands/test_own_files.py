@@ -68,18 +68,45 @@ def test_a_users_file_in_the_way_stops_the_command(tmp_path, arguments, name):
 
 def test_overwriting_replaces_the_results_and_keeps_the_users_things_among_them(tmp_path):
     main([*BAG, "--export"])
-    mine = ["export/labels.json", "export/run/weights.safetensors", "export/stereo/1600000000000000000/notes.txt"]
+    labelled = "export/stereo/1600000000000000000"
+    mine = {"export/labels.json", "export/run/weights.safetensors", f"{labelled}/labels.txt"}
     for name in mine:
         write(tmp_path / "out" / name, "mine")
     main([*BAG, "--topics", "planes"])
-    assert set(contents(tmp_path / "out")) == {
-        *mine,
-        "bag/bag.mcap",
-        "bag/metadata.yaml",
-        "metrics.json",
-        "report.html",
-    }
+    results = {"bag/bag.mcap", "bag/metadata.yaml", "metrics.json", "report.html"}
+    sample = {f"{labelled}/{name}" for name in ("left.png", "right.png", "disparity.pfm")}
+    assert set(contents(tmp_path / "out")) == mine | sample | results
     assert set(read_topics(tmp_path / "out/bag")) == {"/tf_static", "/stereo/planes"}
+
+
+def test_results_that_were_moved_and_linked_to_are_the_users(tmp_path):
+    main([*BAG, "--export"])
+    (tmp_path / "out/export").rename(tmp_path / "dataset")
+    (tmp_path / "out/export").symlink_to(tmp_path / "dataset")
+    before = contents(tmp_path / "dataset")
+    main(BAG)
+    assert len(before) == 6 and contents(tmp_path / "dataset") == before
+
+
+def test_a_start_beyond_the_bags_end_keeps_the_earlier_results(tmp_path):
+    main(BAG)
+    before = contents(tmp_path / "out")
+    with pytest.raises(SystemExit, match=r"lasts only 0\.10 s"):
+        main([*BAG, "--start", "500"])
+    assert contents(tmp_path / "out") == before
+
+
+def test_a_copied_run_resumes_but_weights_that_were_edited_are_the_users(tmp_path):
+    train = ["train", "hsm-lite-finetune", "--data", "walls", "--set", "phases=[{steps: 1, batch: 1}]", "-o"]
+    main([*train, "out"])
+    shutil.copytree("out", "copy", copy_function=shutil.copyfile)
+    os.utime("copy/state.safetensors", (0, 0))
+    main([*train, "copy"])
+    tensors, description = read_checkpoint(tmp_path / "copy/weights.safetensors")
+    tensors["stem.0.0.weight"] *= 0
+    write_checkpoint(tmp_path / "copy/weights.safetensors", tensors, description)
+    with pytest.raises(SystemExit, match="has changed since"):
+        main([*train, "copy"])
 
 
 def test_a_recording_put_in_the_place_of_a_result_bag_is_the_users(tmp_path):
@@ -99,13 +126,18 @@ def test_one_commands_report_is_not_anothers_to_replace(tmp_path):
     assert "sensors" in json.loads((tmp_path / "out/metrics.json").read_text())
 
 
-def test_the_bag_of_a_killed_run_can_be_overwritten(tmp_path):
+def test_the_bag_of_a_killed_run_can_be_overwritten_but_not_a_whole_one_in_its_place(tmp_path):
     write_bag(tmp_path / "long", wall_messages(range(700), compressed=True))
     with subprocess.Popen(["psdepth", "bag", "long", "-o", "out"]) as process:
         while not (tmp_path / "out/bag/bag.mcap").exists():
             assert process.poll() is None
             time.sleep(0.02)
         process.send_signal(signal.SIGKILL)
+    (tmp_path / "out/bag/bag.mcap").rename("unfinished")
+    shutil.copyfile("in/in.mcap", "out/bag/bag.mcap")
+    with pytest.raises(SystemExit, match="has changed since"):
+        main(BAG)
+    (tmp_path / "unfinished").replace("out/bag/bag.mcap")
     main(BAG)
     assert len(read_topics(tmp_path / "out/bag")["/stereo/depth/image"]) == 2
 
@@ -145,10 +177,12 @@ def test_a_journal_that_is_damaged_or_points_outside_deletes_nothing(tmp_path):
 
 
 @pytest.mark.parametrize(("umask", "mode"), [(0o022, 0o644), (0o007, 0o660)])
-def test_a_checkpoint_follows_the_umask(tmp_path, umask, mode):
+def test_a_checkpoint_and_a_bag_follow_the_umask(tmp_path, umask, mode):
     usual = os.umask(umask)
     try:
         write_checkpoint(tmp_path / "copy.safetensors", *read_checkpoint(StereoEstimator.shipped_weights))
+        main(BAG)
     finally:
         os.umask(usual)
     assert (tmp_path / "copy.safetensors").stat().st_mode & 0o777 == mode
+    assert (tmp_path / "out/bag").stat().st_mode & 0o777 == 0o777 - umask

@@ -48,6 +48,8 @@ class RecipeChecker:
         values = self._own_keys("", self._values, lambda task: task.options_type)
         if "options" in values:
             raise InputError("options is not a key: write the architecture's options beside the other keys")
+        for key in values.keys() & self._task.phase_type.model_fields.keys():
+            raise InputError(f"{key} is a key of a phase: write it in one, as in phases.0.{key}")
         options: Values = {key: values.pop(key) for key in self._task.options_type.model_fields if key in values}
         values["options"] = _built(self._task.options_type, "", options)
         self._build_list(values, "phases", self._phase)

@@ -18,7 +18,9 @@ class Recipe(Settings):
     """Its options, phases and training sets have the types that the architecture's task declares."""
 
     architecture: str = Field(description="The network to train.")
-    settings: dict[str, bool | int] = Field({}, description="The network's switches.")
+    settings: dict[str, bool | int] = Field(
+        {}, description="The network's switches. Without `grow`, the rest are those of `start_from`."
+    )
     start_from: str = Field(
         "published",
         description="A checkpoint; `shipped`; `published`, for the backbone alone; or `random`, "
@@ -42,7 +44,7 @@ class Recipe(Settings):
     weight_decay: float = Field(0.05, ge=0, description="With `muon`, decoupled and on weight matrices only.")
     gradient_limit: float = Field(2, ge=0, description="The gradient's norm is clipped to this; 0 for no limit.")
     precision: Literal["auto", "no", "fp16", "bf16"] = Field(
-        "auto", description="Mixed precision. `auto` uses it on CUDA only."
+        "auto", description="Mixed precision: `no`, `fp16`, `bf16`, or `auto` for CUDA only."
     )
     save_every: int = Field(200, gt=0, description="Steps between saves.")
     validate_every: int = Field(2000, gt=0, description="Steps between validations. The last step is always validated.")
