@@ -215,7 +215,7 @@ def test_our_own_processes_stay_on_loopback_in_a_networked_environment(machines,
         "ROS_STATIC_PEERS": OUTSIDE,
         RANGE: "SUBNET",
     }
-    script = f"{WAIT}\nsys.path.append({str(PROBE.parent)!r})\n{STARTS[start]}"
+    script = f"{WAIT}\nsys.path.append({str(PROBE.parents[1])!r})\n{STARTS[start]}"
     with robot.python(["-c", script], variables, tmp_path) as process:
         assert appears("ready", process)
         assert not appears("packet", tap, SILENCE)
