@@ -6,6 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from ..datasets.samples import StereoSample
+from .barriers import with_barrier
 from .choices import Augmentation, happens, one_of
 from .photometric import Response, compressed, noisy, saturated, shadowed, softened
 from .warping import warped_disparity, warped_picture
@@ -46,9 +47,15 @@ OCCLUDER_EXCESS = (4, 60)  # pixels by which its disparity passes the search
 
 
 def augmented(
-    rng: Generator, sample: StereoSample, crop: tuple[int, int], without: Collection[Augmentation] = ()
+    rng: Generator,
+    sample: StereoSample,
+    crop: tuple[int, int],
+    without: Collection[Augmentation] = (),
+    barrier_chance: float = 0,
 ) -> StereoSample:
     cropped = _cropped(rng, sample, crop, without)
+    if barrier_chance and happens(rng, barrier_chance):
+        cropped = with_barrier(rng, cropped)
     recolours = "colour" not in without
     masks = "masking" not in without
     left, right = cropped.left, cropped.right

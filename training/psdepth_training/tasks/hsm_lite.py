@@ -56,6 +56,9 @@ class HsmLiteOptions(Options):
 class HsmLitePhase(Phase):
     crop: tuple[Side, Side] = Field((128, 320), description=f"Height and width of crops: multiples of {SIZE_STEP}.")
     lens_flaws: bool = Field(False, description="Add vignetting and borders, in the same place in both views.")
+    barriers: float = Field(
+        0, ge=0, le=1, description="The share of crops that get a rail, a fence, a mesh or a tiled wall laid over them."
+    )
     near_occluders: bool = Field(
         False, description="Add camouflaged things nearer than the search reaches, which must get low confidence."
     )
@@ -72,7 +75,7 @@ class HsmLiteTask(StereoTask[HsmLite, HsmLiteOptions, HsmLitePhase]):
 
     def batch(self, rng: Generator, phase: HsmLitePhase) -> Batch:
         crops = self.mixture.draw(
-            rng, phase.batch, lambda _, item: augmented(rng, item.load(), phase.crop, self.without)
+            rng, phase.batch, lambda _, item: augmented(rng, item.load(), phase.crop, self.without, phase.barriers)
         )
         if phase.lens_flaws:
             crops = [with_lens_flaws(rng, crop) for crop in crops]
