@@ -10,8 +10,8 @@
     backend: "auto"
     # CPU threads for OpenVINO; 0 for all.
     threads: 0
-    # Confidence is the chance of being within a pixel. Pixels with less are not `valid`, and are published as
-    # unknown.
+    # Confidence is the chance of being within a pixel, or two in a pair above 1.8 megapixels. Pixels with
+    # less are not `valid`, and are published as unknown.
     min_confidence: 0.7
     # How far to refine. Each coarser level halves the detail, and is faster.
     level: "fine"

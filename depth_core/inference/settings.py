@@ -27,7 +27,7 @@ class ModelSettings(Settings):
         0.7,
         ge=0,
         le=1,
-        description="Confidence is the chance of being within a pixel. "
+        description="Confidence is the chance of being within a pixel, or two in a pair above 1.8 megapixels. "
         "Pixels with less are not `valid`, and are published as unknown.",
     )
 

@@ -1,8 +1,9 @@
+import cv2
 import numpy as np
 import pytest
 import skimage.data
 from pytest import approx
-from scenes import INSIDE_BOX, WALL, box_before_wall, shifted_pair
+from scenes import INSIDE_BOX, WALL, box_before_wall, shifted_pair, wall_at
 
 from depth_core.errors import InputError
 from hsm_stereo_ros import StereoEstimator
@@ -87,3 +88,31 @@ def test_a_width_that_needs_padding_keeps_its_right_edge():
 def test_a_thin_strip_is_refused_before_it_is_padded(size):
     with pytest.raises(InputError, match="8192 pixels a side"):
         StereoEstimator()(*np.zeros((2, *size), np.uint8))
+
+
+@pytest.mark.parametrize("thickness", [12, 30, 60])
+def test_a_plain_rail_across_the_view_never_takes_the_distance_of_the_wall_behind(thickness):
+    left, right = wall_at(4)
+    rail = np.s_[100 : 100 + thickness]
+    left[rail] = right[rail] = (200, 170, 40)
+    result = StereoEstimator()(left, right)
+    assert np.mean(result.valid[rail] & (50 / result.disparity[rail].clip(0.1) > 3)) < 0.1
+    assert np.nanmedian(50 / np.where(result.valid, result.disparity, np.nan)[190:]) == approx(4, abs=0.08)
+
+
+@pytest.mark.parametrize("side", [11, 16, 23])
+def test_chequers_at_one_metre_are_never_taken_for_farther_ones(side):
+    row, column = np.mgrid[:272, :530]
+    wall = 60 + 120 * ((row // side + column // side) % 2)
+    noise = np.random.default_rng(0).normal(0, 1.5, (2, 272, 480))
+    result = StereoEstimator()(*np.uint8(np.stack([wall[:, :480], wall[:, 50:]]) + noise))
+    assert np.mean(result.valid & (50 / result.disparity.clip(0.1) > 1.25)) < 0.1
+
+
+def test_a_pair_that_is_halved_for_the_search_keeps_as_much_as_a_smaller_one():
+    left, right, truth = skimage.data.stereo_motorcycle()
+    large = [cv2.resize(view, None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC) for view in (left, right)]
+    small, halved = StereoEstimator(max_disparity=70)(left, right), StereoEstimator(max_disparity=400)(*large)
+    assert halved.valid.mean() > small.valid.mean() - 0.02
+    kept = halved.valid[::2, ::2] & np.isfinite(truth)
+    assert np.mean(np.abs(halved.disparity[::2, ::2] / 2 - truth)[kept] > 2) < 0.02

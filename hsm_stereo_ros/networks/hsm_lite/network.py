@@ -139,11 +139,11 @@ class HsmLite(StereoNetwork[LitePlan]):
         octaves = plan.halvings + level
         estimates = self(left, right, plan.search, plan.halvings, octaves)
         estimate = estimates[-1]
-        confidence = F.interpolate(estimate.certainty.sigmoid(), scale_factor=2.0)
+        confidence = estimate.certainty.sigmoid()
         if self.scaled_tolerance and (extra_octaves := octaves - TRAINED_OCTAVES) > 0:
             at_search_size = estimates[-1 - extra_octaves]
-            confidence = confidence.maximum(_confidence_from(at_search_size, estimate.disparity, 2**extra_octaves))
-        confidence = confidence * (spread(estimate.disparity) < EDGE_STEP)
+            confidence = confidence.maximum(_confidence_from(at_search_size, estimate, extra_octaves))
+        confidence = F.interpolate(confidence, scale_factor=2.0) * (spread(estimate.disparity) < EDGE_STEP)
         return enlarged((estimate.disparity, confidence), COARSE_STRIDE // 2**level)
 
     def _second_pass(self, first: Estimate, descriptors: Pair, rival: Guess, guide8: Tensor) -> Estimate:
@@ -178,8 +178,9 @@ def _start_from(coarser: Estimate) -> Guess:
     return Guess(coarser.disparity.detach(), doubled(coarser.certainty.detach().sigmoid()))
 
 
-def _confidence_from(coarser: Estimate, disparity: Tensor, factor: int) -> Tensor:
-    """It holds for a disparity map `factor` times larger, wherever that has stayed within one of its pixels."""
-    start = factor * F.interpolate(coarser.disparity, scale_factor=float(factor), mode="bilinear")
-    confidence = F.interpolate(coarser.certainty.sigmoid(), scale_factor=2.0 * factor)
-    return confidence * ((disparity - start).abs() < factor)
+def _confidence_from(coarser: Estimate, finer: Estimate, octaves: int) -> Tensor:
+    """The coarser estimate's, for the finer one's cells, wherever they have stayed within one of its pixels."""
+    cells_a_pixel = 2 ** (octaves - 1)
+    confidence = F.interpolate(coarser.certainty.sigmoid(), scale_factor=2.0)
+    start, confidence = enlarged((coarser.disparity, confidence), cells_a_pixel)
+    return confidence * ((finer.chosen - start).abs() < cells_a_pixel)

@@ -1,4 +1,4 @@
-# The first of the two runs that make the shipped stereo weights.
+# The first of the three runs that make the shipped stereo weights.
 architecture: hsm-lite
 settings: {surfaces: false}
 data:
