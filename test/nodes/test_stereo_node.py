@@ -7,7 +7,7 @@ from field_cases import TWO_METRES, stereo_frame
 from harness import STAMPS, Process, cloud_of, pixels, reading, running, start_node
 from pytest import approx
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
-from scenes import BASELINE, CAMERA, INSIDE_BOX, WALL, box_before_wall, drifted, floor_below, shifted_pair, wall_at
+from scenes import BASELINE, BOX, CAMERA, INSIDE_BOX, WALL, box_before_wall, drifted, floor_below, shifted_pair, wall_at
 
 from depth_core.geometry.cameras import Pinhole
 from depth_core.geometry.planes import PlaneKind
@@ -121,8 +121,11 @@ def test_a_deadline_picks_its_level_and_the_coarse_result_has_its_own_topics(ros
         node.status("variants compiled: 5 of 5", TWO_METRES)
         status = node.status("level: fine at scale 0.5", TWO_METRES)
         assert reading(status, "back end") == "openvino"
-        coarse, fine = (pixels(node.answer(TWO_METRES)[topic])[WALL] for topic in ("coarse/depth/image", "depth/image"))
-        assert np.nanmean(np.abs(fine - 2)) < np.nanmean(np.abs(coarse - 2)) < 0.15
+        # On a flat wall the levels are equally good. Refining shows at a box's edges.
+        outputs, truth = node.answer(stereo_frame(*box_before_wall())), np.full((272, 480), 4.0)
+        truth[BOX] = 1
+        coarse, fine = (pixels(outputs[topic]) for topic in ("coarse/depth/image", "depth/image"))
+        assert np.mean(np.abs(fine / truth - 1) < 0.075) > np.mean(np.abs(coarse / truth - 1) < 0.075) > 0.7
 
 
 def test_parameters_are_described_checked_and_live(node):

@@ -40,7 +40,7 @@ def test_the_papers_schedules_and_ablations():
     assert read_recipe("pano-resnet50").rate_at(45000) == approx(0.01 * 0.5**0.9)
 
 
-@pytest.mark.parametrize("name", ["hsm-lite-barriers", "pano-lite"])
+@pytest.mark.parametrize("name", ["hsm-lite-last", "pano-lite"])
 def test_shipped_weights_come_from_the_shipped_recipes(name):
     _, description = read_checkpoint(architectures()[read_recipe(name).architecture].sensor.shipped_weights)
     assert stored_recipe(description.recipe) == read_recipe(name)

@@ -52,6 +52,9 @@ def accelerator_for(recipe: Recipe) -> Accelerator:
         precision = "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
     elif precision == "auto":
         precision = "no"
+    if precision != "no" and not has_cuda:
+        # In reduced precision, oneDNN's gradient of a 3-D kernel can hold garbage when the volume is very small.
+        torch.backends.mkldnn.enabled = False
     return Accelerator(cpu=not has_cuda, mixed_precision=precision)
 
 

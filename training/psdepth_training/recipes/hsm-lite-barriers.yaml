@@ -1,6 +1,5 @@
-# The last of the three runs that make the shipped stereo weights. It follows `psdepth train hsm-lite -o second`.
+# The third of the four runs that make the shipped stereo weights. It follows `psdepth train hsm-lite -o second`.
 architecture: hsm-lite
-settings: {scaled_tolerance: true}
 start_from: second/weights.safetensors
 seed: 2
 data:

@@ -1,4 +1,4 @@
-# The second of the three runs that make the shipped stereo weights. It follows `psdepth train hsm-lite-first -o first`.
+# The second of the four runs that make the shipped stereo weights. It follows `psdepth train hsm-lite-first -o first`.
 architecture: hsm-lite
 start_from: first/weights.safetensors
 grow: true
