@@ -14,7 +14,7 @@ RESERVED = 1536 << 20  # bytes of address space, which take no memory until they
 def keep_freed_memory() -> None:
     """From now on, one heap in huge pages serves all threads, and one frame's buffers serve the next.
 
-    Otherwise each frame's page faults cost more than copying its images does. Only glibc has these settings.
+    That spares each frame its page faults. Only glibc has these settings.
     """
     if platform.libc_ver()[0] != "glibc":
         return
