@@ -54,7 +54,7 @@ def accelerator_for(recipe: Recipe) -> Accelerator:
         precision = "no"
     if precision != "no" and not has_cuda:
         # In reduced precision, oneDNN's gradient of a 3-D kernel can hold garbage when the volume is very small.
-        torch.backends.mkldnn.enabled = False
+        torch.backends.mkldnn.enabled = False  # type: ignore[assignment]
     return Accelerator(cpu=not has_cuda, mixed_precision=precision)
 
 
