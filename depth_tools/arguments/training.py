@@ -8,6 +8,8 @@ from hsm_stereo_ros.settings import StereoSettings
 from .parser import INSTALL_TRAINING, Command, CommandLine
 from .settings import add_settings
 
+STYLES = ("plain", "busy", "fitted", "robot", "city", "halls", "car-parks")
+
 RENDER = Command("render", "render.render", "Render training scenes, or the demo bag.", INSTALL_TRAINING)
 ANNOTATE = Command(
     "annotate",
@@ -31,7 +33,7 @@ def add_commands(command_line: CommandLine) -> None:
 def _render(parser: ArgumentParser) -> None:
     parser.add_argument("what", choices=["stereo", "pano", "demo"])
     parser.add_argument("--scenes", type=int, default=100, help="Each gives up to four samples.")
-    parser.add_argument("--style", choices=["plain", "busy", "fitted"], default="plain", help="What the rooms hold.")
+    parser.add_argument("--style", choices=STYLES, default="plain", help="The kind of place, and what it holds.")
     parser.add_argument("--seed", type=int, default=0)
     _add_furniture(parser)
 

@@ -25,5 +25,5 @@ class Source(Settings):
     scenes: int = Field(100, gt=0, description="For `rendered`: how many scenes, with up to four views of each.")
     seed: int = Field(0, ge=0, description="For `rendered`: which scenes. Validation needs another than training.")
     style: SceneStyle = Field(
-        "plain", description="For `rendered`: what the rooms hold. See [the renderer](training.md#the-renderer)."
+        "plain", description="For `rendered`: the kind of place. See [the renderer](training.md#the-renderer)."
     )

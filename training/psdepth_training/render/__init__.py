@@ -3,7 +3,7 @@
 Each folder imports only those above it in this list:
 
 - `assets` holds the models and the textures. A new kind of model is a pattern in `assets/catalogue.py`.
-- `scenes` builds triangles and lights from them, `indoors` and `outdoors`. Its `styles.py` says how often each occurs.
+- `scenes` builds triangles and lights from them, `indoors`, `outdoors` and in `halls`. Its `styles.py` chooses which.
 - `tracing` casts rays into a scene, lights it and photographs it.
 - `sampling` chooses a scene, poses each sensor's cameras in it, and labels the pictures.
 

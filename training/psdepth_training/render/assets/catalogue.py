@@ -31,3 +31,15 @@ PERSON_OR_STREET_FURNITURE = (
     r"characters/(fe)?male|bench|trashcan|hydrant|mailbox|lamppost|street l|park light"
     r"|railing|bicycle|scooter|cone|rock|fence|exterior/.*(chair|table)"
 )
+VEHICLE = r"vehicles/.*(sedan|beetle|seat|peugeot|renault|suv|chevrolet|van|smart)"
+LARGE_VEHICLE = r"vehicles/.*(truck|bus|van)"
+CARRYING_VEHICLE = r"vehicles/.*(seat|renault|suv|van)"
+STREET_FURNITURE = (
+    r"exterior/.*(bench|trashcan|hydrant|railing|cafe|umbrella|rock|barnum|fountain)"
+    r"|vehicles/(bicycle|scooter|yamaha|stroller)|/cone|/barrel"
+)
+
+# Anywhere
+PERSON = r"characters/((holding )?(fe)?male|boy|girl)$"
+GOODS = r"miscellaneous/(pallet|box|barrel|crate|cone|.*cardboard box|.*step ladder|workbench|suitcase)$|fork lift"
+SEATING = r"exterior/.*(bench|cafe|wood bank|trashcan)|characters/sitting|/suitcase|stroller|/cone"

@@ -11,6 +11,7 @@ from depth_core.geometry.cameras import UP, Equirectangular, pixel_rays
 
 from ...datasets.samples import PanoSample, PanoTruth
 from ..assets.library import Assets
+from ..scenes.carriers import CEILING_CLEARANCE, mount_cameras
 from ..scenes.scene import Scene
 from ..scenes.styles import Style
 from ..tracing.tracer import Tracer
@@ -25,7 +26,6 @@ EYE_LEVEL_CHANCE = 0.72
 EYE_LEVEL, EYE_LEVEL_DEVIATION = 1.48, 0.15
 EYE_LEVEL_LIMITS = (1, 2)
 LOWEST_CAMERA, HIGHEST_CAMERA = 0.25, 2.5  # of those that are not at eye level
-CEILING_CLEARANCE = 0.45
 
 ASKEW_CHANCE = 0.25
 LEVEL_DEGREES, ASKEW_DEGREES = 0.2, 1.5  # standard deviations of pitch and roll
@@ -39,13 +39,15 @@ BLOCKED_SHARE_OF_HEIGHT = 0.9
 
 def panoramas(assets: Assets, rng: Generator, style: Style) -> Iterator[PanoSample]:
     scene = random_scene(assets, rng, style, style.pano_outdoor_chance, style.pano_empty_chance)
+    carried_heights = mount_cameras(scene) if style.carried else []
     tracer = Tracer(scene)
-    for spot in scene.spots:
-        height = _camera_height(scene)
+    for index, spot in enumerate(scene.spots):
+        height = carried_heights[index] if style.carried else _camera_height(scene)
         orientation = _orientation(rng)
         position = spot + height * UP
         view = photograph_panorama(tracer, PHOTOGRAPH_WIDTH, orientation, position)
-        near = np.quantile(view.distance, BLOCKED_SHARE, method="lower")
+        beyond_carrier = view.distance[: len(view.distance) // 2] if style.carried else view.distance
+        near = np.quantile(beyond_carrier, BLOCKED_SHARE, method="lower")
         if near < min(BLOCKED_RANGE, BLOCKED_SHARE_OF_HEIGHT * height):
             continue
         rgb = cv2.resize(view.rgb, (CAMERA.width, CAMERA.height), interpolation=cv2.INTER_AREA)

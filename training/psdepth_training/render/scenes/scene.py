@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -85,6 +86,7 @@ class Scene:
     spots: list[np.ndarray] = field(default_factory=list)  # free places on the ground for cameras
     sightlines: list[np.ndarray] = field(default_factory=list)  # from each spot, a long view across the ground
     landmarks: list[np.ndarray] = field(default_factory=list)  # places on the ground that are worth turning to
+    road_spots: int = 0  # So many of the first spots have space for a vehicle along x.
     headroom: float = np.inf  # the ceiling's height
     materials: list[Material] = field(default_factory=list)
     panes: list[int] = field(default_factory=list)  # the materials that are glass
@@ -113,11 +115,11 @@ class Scene:
         return self.textured(*ANY_TEXTURE, tile=2 ** rng.uniform(-2, 0.7), gloss=gloss)
 
     def quad(self, corner: Vector, across: Vector, along: Vector, material: int) -> None:
-        self._add(np.asarray(corner) + _QUAD @ np.array([across, along]), material, uv=_QUAD * [1, -1])
+        self.add(np.asarray(corner) + _QUAD @ np.array([across, along]), material, uv=_QUAD * [1, -1])
 
     def block(self, corner: Vector, edges: Sequence[Vector] | np.ndarray, material: int) -> None:
         """The parallelepiped that three edges span from a corner."""
-        self._add(np.asarray(corner) + _CUBE @ np.array(edges), material, uv=np.tile(_QUAD, (6, 1, 1)))
+        self.add(np.asarray(corner) + _CUBE @ np.array(edges), material, uv=np.tile(_QUAD, (6, 1, 1)))
 
     def box(self, base: Vector, size: Vector, yaw: float, material: int) -> None:
         """An upright box, by the centre of its underside."""
@@ -130,21 +132,40 @@ class Scene:
         angle = (np.arange(sides)[:, None, None] + _QUAD[..., 0]).reshape(-1, 3) * 2 * np.pi / sides
         normals = np.stack([np.cos(angle), np.sin(angle)], -1) @ rim
         corners = np.asarray(base) + radius * normals + np.tile(_QUAD[..., 1], (sides, 1))[..., None] * axis
-        self._add(corners, material, normals)
+        self.add(corners, material, normals)
         cap = np.concatenate([corners[::2, :2], np.broadcast_to(base, (sides, 1, 3))], 1)
-        self._add(np.concatenate([cap, cap + axis]), material)
+        self.add(np.concatenate([cap, cap + axis]), material)
 
     def place(
-        self, model: Model, base: Vector, transform: np.ndarray, restyle: float = RESTYLE_CHANCE, glow: float = 0
+        self,
+        model: Model,
+        base: Vector,
+        transform: np.ndarray,
+        restyle: float = RESTYLE_CHANCE,
+        glow: float = 0,
+        repaint: bool = False,
     ) -> None:
-        """Add a model. Each of its parts gets a random material with probability `restyle`."""
+        """Add a model. Each part gets a random material with probability `restyle`; `repaint` sprays the largest."""
         mesh = model.mesh
         materials = self._part_materials(model, restyle, glow)
+        if repaint:
+            materials[_largest_part(model)] = self.paint(colour(self.rng, self.rng.random(), 0.05), gloss=0.2)
         to_world = transform.T.astype(np.float32)
         corners = mesh["corners"].reshape(-1, 3) @ to_world
         corners += np.asarray(base, np.float32)
         normals = mesh["normals"].reshape(-1, 3) @ to_world
-        self._add(corners.reshape(-1, 3, 3), materials[mesh["part"]], normals.reshape(-1, 3, 3), mesh["uv"])
+        self.add(corners.reshape(-1, 3, 3), materials[mesh["part"]], normals.reshape(-1, 3, 3), mesh["uv"])
+
+    def add(
+        self,
+        corners: np.ndarray,
+        material: int | np.ndarray,
+        normals: np.ndarray | None = None,
+        uv: np.ndarray | None = None,
+    ) -> None:
+        normals = np.zeros_like(corners) if normals is None else normals
+        uv = np.zeros((len(corners), 3, 2)) if uv is None else uv
+        self._pieces.append(Triangles(corners, normals, uv, np.full(len(corners), material)))
 
     def triangles(self) -> Triangles:
         return Triangles(
@@ -178,13 +199,9 @@ class Scene:
         self.materials.append(Material(red, green, blue, texture, tile, glow, gloss, grain_texture, grain, cut_out))
         return len(self.materials) - 1
 
-    def _add(
-        self,
-        corners: np.ndarray,
-        material: int | np.ndarray,
-        normals: np.ndarray | None = None,
-        uv: np.ndarray | None = None,
-    ) -> None:
-        normals = np.zeros_like(corners) if normals is None else normals
-        uv = np.zeros((len(corners), 3, 2)) if uv is None else uv
-        self._pieces.append(Triangles(corners, normals, uv, np.full(len(corners), material)))
+
+@cache
+def _largest_part(model: Model) -> int:
+    first, second, third = model.mesh["corners"].swapaxes(0, 1)
+    areas = np.linalg.norm(np.cross(second - first, third - first), axis=1)
+    return int(np.bincount(model.mesh["part"], areas).argmax())

@@ -1,6 +1,7 @@
 """The styles that a recipe may ask for. A new one is a record here, and a name in `SceneStyle`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
 
 from ...datasets.samples import SceneStyle
 
@@ -17,6 +18,8 @@ class Style:
     stereo_outdoor_chance: float
     floaters_chance: float  # of objects in mid-air before a stereo rig that is not on a car
     busy_floaters_chance: float  # that those are many, and often thin
+    place: Literal["house or street", "city", "hall", "car park"] = "house or street"
+    carried: bool = False  # Robots and vehicles carry its 360° cameras, among people. Otherwise most are on tripods.
 
 
 PLAIN = Style(
@@ -55,4 +58,13 @@ FITTED = Style(
     floaters_chance=0.6,
     busy_floaters_chance=0.5,
 )
-STYLES: dict[SceneStyle, Style] = {"plain": PLAIN, "busy": BUSY, "fitted": FITTED}
+ROBOT = replace(FITTED, prefix="robot-", stream=6, pano_outdoor_chance=0, carried=True)
+STYLES: dict[SceneStyle, Style] = {
+    "plain": PLAIN,
+    "busy": BUSY,
+    "fitted": FITTED,
+    "robot": ROBOT,
+    "city": replace(ROBOT, prefix="city-", stream=8, place="city"),
+    "halls": replace(ROBOT, prefix="halls-", stream=10, place="hall"),
+    "car-parks": replace(ROBOT, prefix="car-parks-", stream=12, place="car park"),
+}

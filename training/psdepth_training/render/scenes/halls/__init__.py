@@ -1,0 +1,1 @@
+"""Large buildings from within. `kinds.py` puts the parts together."""
