@@ -32,8 +32,10 @@ class Quality(NamedTuple):
 def qualities_up_to(best: Quality) -> list[Quality]:
     """Finest first. The coarse level is the last resort, since a smaller pair at a finer one is quicker."""
     scales = [scale for scale in SCALES if scale <= best.scale]
-    levels = [level for level in LEVELS[LEVELS.index(best.level) :: -1] if level != "coarse" or level == best.level]
+    levels = [level for level in ("fine", "medium") if LEVELS.index(level) <= LEVELS.index(best.level)] or [best.level]
     qualities = [Quality(level, scale) for scale in scales for level in levels]
+    if best.level == "finest":  # Enlarging a pair that was shrunk would gain nothing.
+        qualities.insert(0, best)
     last_resort = Quality("coarse", scales[-1])
     return qualities if last_resort in qualities else [*qualities, last_resort]
 

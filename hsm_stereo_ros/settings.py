@@ -13,7 +13,11 @@ MAX_SHIFT = 4096
 
 
 class StereoSettings(ModelSettings):
-    level: Level = Field("fine", description="How far to refine. Each coarser level halves the detail, and is faster.")
+    level: Level = Field(
+        "fine",
+        description="How far to refine. Each level below `fine` halves the detail, and is faster. "
+        "`finest` keeps thinner things, in up to four times as long.",
+    )
     scale: float = Field(
         1.0,
         ge=0.25,

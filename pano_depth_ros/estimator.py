@@ -1,8 +1,8 @@
 """Range, surface classes and planes from one equirectangular panorama."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import cached_property, partial
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 import cv2
@@ -14,15 +14,18 @@ from depth_core.geometry.cameras import UP
 from depth_core.geometry.plane_fitting import PlaneFitter, sampled
 from depth_core.geometry.planes import Planes
 from depth_core.inference.estimator import Estimator
-from depth_core.pictures.arrays import as_rgb, is_blank, shrunk
+from depth_core.pictures.arrays import as_rgb, shrunk
 
 from .levelling.turning import Levelling, tilt_of
+from .levelling.zenith import seen_zenith
 from .masks import NOTHING_HIDDEN, black_poles, read_mask
 from .networks.conventions import HEAD_CAMERA, NormalClass
 from .networks.heads import PanoNetwork
+from .networks.output_format import Outputs
 from .networks.plane_instances import plane_seeds
 from .networks.program import PanoVariant
 from .networks.registry import NETWORKS
+from .plausibility import brightened, implausibility
 from .settings import PanoSettings
 
 PLANE_TOLERANCE = 0.06  # of the range
@@ -34,13 +37,25 @@ class PanoResult:
     """Every map is 512×1024. Points have x towards the centre column, y left and z up."""
 
     range: np.ndarray  # float32, dense, metres from the camera's centre; +Inf for sky
+    nearest: np.ndarray  # as the range: how near the surface could plausibly be
     confidence: np.ndarray  # float32, 0 to 1
-    valid: np.ndarray  # bool: the surfaces that range images and clouds keep
-    sky: np.ndarray  # bool: confidently +Inf
     normal_class: np.ndarray  # uint8, a NormalClass
+    up: np.ndarray  # the unit vector that the picture was levelled by
+    fault: str  # why nothing is valid, if the picture is no panorama of a scene
     camera_height: float
+    min_confidence: float
     seen: np.ndarray = field(repr=False)  # the upright picture that the network was given
     find_planes: Callable[["PanoResult"], Planes] = field(repr=False)
+
+    @cached_property
+    def valid(self) -> np.ndarray:
+        """Bool: the surfaces that range images and clouds keep."""
+        return (self.confidence > self.min_confidence) & np.isfinite(self.range)
+
+    @cached_property
+    def sky(self) -> np.ndarray:
+        """Bool: confidently +Inf."""
+        return (self.confidence > self.min_confidence) & np.isinf(self.range)
 
     @cached_property
     def kept_range(self) -> np.ndarray:
@@ -65,61 +80,70 @@ class PanoEstimator(Estimator[PanoSettings, PanoNetwork]):
         super().__init__(camera_height=camera_height, **settings)
         self._masked = read_mask(Path(self.settings.mask).expanduser()) if self.settings.mask else NOTHING_HIDDEN
 
-    def __call__(self, rgb: np.ndarray, up: ArrayLike = UP) -> PanoResult:
-        """`rgb` is a 2:1 equirectangular picture of any size. If it is tilted, `up` is the zenith in its axes."""
+    def __call__(self, rgb: np.ndarray, up: ArrayLike | None = None) -> PanoResult:
+        """`rgb` is a 2:1 equirectangular picture of any size. `up`, the zenith in its axes, is otherwise seen in it."""
         return self.estimate(rgb, up, self.settings)
 
-    def estimate(self, rgb: np.ndarray, up: ArrayLike, settings: PanoSettings) -> PanoResult:
+    def estimate(self, rgb: np.ndarray, up: ArrayLike | None, settings: PanoSettings) -> PanoResult:
         """With other values for the settings that may change from frame to frame."""
         (rgb,) = as_rgb(rgb)
-        up = np.asarray(up, float)
-        if up.shape != (3,) or not np.isfinite(up).all() or not up.any():
-            raise InputError(f"up must be a direction of three numbers, not {up.tolist()}")
-        hidden = self._masked | black_poles(rgb)[:, None]
+        hidden = self._masked | black_poles(rgb)
+        small = shrunk(rgb, self.network.input_size)
+        fault = implausibility(small)
+        as_taken = cache(partial(self._outputs, small))
+        if up is None:
+            up = UP if fault else seen_zenith(small, as_taken().zenith, lambda view: self._outputs(view).zenith)
+        up = _direction(up)
         if tilt_of(up) < HARMLESS_TILT:
-            return self._upright(shrunk(rgb, self.network.input_size), hidden, settings)
-        return self._tilted(rgb, hidden, Levelling(up, self.network.input_size), settings)
+            return self._upright(small, as_taken(), hidden, fault, settings)
+        return self._tilted(rgb, up, hidden, fault, settings)
 
-    def _upright(self, rgb: np.ndarray, hidden: np.ndarray, settings: PanoSettings) -> PanoResult:
-        output, confidence, normal_class, centres, offsets = self.run(PanoVariant(self.network.input_size), rgb)
-        confidence[hidden | is_blank(rgb)] = 0
-        distance = output * np.float32(settings.camera_height if self.network.normalised else 1)
-        return _result(distance, confidence, normal_class, rgb, partial(_fitted_planes, centres, offsets), settings)
+    def _outputs(self, rgb: np.ndarray) -> Outputs:
+        return Outputs(*self.run(PanoVariant(self.network.input_size), brightened(rgb)))
 
-    def _tilted(self, rgb: np.ndarray, hidden: np.ndarray, levelling: Levelling, settings: PanoSettings) -> PanoResult:
+    def _upright(
+        self, rgb: np.ndarray, outputs: Outputs, hidden: np.ndarray, fault: str, settings: PanoSettings
+    ) -> PanoResult:
+        outputs.confidence[hidden | bool(fault)] = 0
+        unit = np.float32(settings.camera_height if self.network.normalised else 1)
+        return PanoResult(
+            range=outputs.range * unit,
+            nearest=outputs.nearest * unit,
+            confidence=outputs.confidence,
+            normal_class=outputs.normal_class,
+            up=UP,
+            fault=fault,
+            camera_height=settings.camera_height,
+            min_confidence=settings.min_confidence,
+            seen=rgb,
+            find_planes=partial(_fitted_planes, outputs.centres, outputs.offsets),
+        )
+
+    def _tilted(
+        self, rgb: np.ndarray, up: np.ndarray, hidden: np.ndarray, fault: str, settings: PanoSettings
+    ) -> PanoResult:
         """The network sees the picture upright, and its maps are turned back."""
+        levelling = Levelling(up, self.network.input_size)
         covered = levelling.upright(hidden.view(np.uint8))
         covered = cv2.resize(covered, hidden.shape[::-1], interpolation=cv2.INTER_NEAREST).view(bool)
-        level = self._upright(levelling.upright(rgb), covered, settings)
-        distance, confidence, normal_class = map(levelling.tilted, (level.range, level.confidence, level.normal_class))
-        confidence[hidden] = 0
+        upright = levelling.upright(rgb)
+        level = self._upright(upright, self._outputs(upright), covered, fault, settings)
+        return replace(
+            level,
+            range=levelling.tilted(level.range),
+            nearest=levelling.tilted(level.nearest),
+            confidence=levelling.tilted(level.confidence) * ~hidden,
+            normal_class=levelling.tilted(level.normal_class),
+            up=up,
+            find_planes=lambda result: levelling.tilted_planes(level.planes, result.valid),
+        )
 
-        def find_planes(result: PanoResult) -> Planes:
-            return levelling.tilted_planes(level.planes, result.valid)
 
-        return _result(distance, confidence, normal_class, level.seen, find_planes, settings)
-
-
-def _result(
-    distance: np.ndarray,
-    confidence: np.ndarray,
-    normal_class: np.ndarray,
-    seen: np.ndarray,
-    find_planes: Callable[[PanoResult], Planes],
-    settings: PanoSettings,
-) -> PanoResult:
-    confident = confidence > settings.min_confidence
-    is_sky = np.isinf(distance)
-    return PanoResult(
-        range=distance,
-        confidence=confidence,
-        valid=confident & ~is_sky,
-        sky=confident & is_sky,
-        normal_class=normal_class,
-        camera_height=settings.camera_height,
-        seen=seen,
-        find_planes=find_planes,
-    )
+def _direction(up: ArrayLike) -> np.ndarray:
+    up = np.asarray(up, float)
+    if up.shape != (3,) or not np.isfinite(up).all() or not up.any():
+        raise InputError(f"up must be a direction of three numbers, not {up.tolist()}")
+    return up / np.linalg.norm(up)
 
 
 def _fitted_planes(centres: np.ndarray, offsets: np.ndarray, result: PanoResult) -> Planes:

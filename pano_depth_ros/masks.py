@@ -13,17 +13,17 @@ from .networks.conventions import CAMERA
 
 NOTHING_HIDDEN = np.zeros((CAMERA.height, CAMERA.width), bool)
 DARKEST_SCENE = 6  # grey levels
-SAMPLED_COLUMNS = 64
 
 
 def black_poles(rgb: np.ndarray) -> np.ndarray:
-    """The output rows, from either pole, that the camera left black all round."""
-    rows = (np.arange(CAMERA.height) + 0.5) * len(rgb) // CAMERA.height
-    brightest = rgb[:, :: max(rgb.shape[1] // SAMPLED_COLUMNS, 1)].max((1, 2))
-    is_black = brightest[rows.astype(int)] < DARKEST_SCENE
-    from_the_top = np.logical_and.accumulate(is_black)
-    from_the_bottom = np.logical_and.accumulate(is_black[::-1])[::-1]
-    return from_the_top | from_the_bottom
+    """The output pixels that the camera left black, in each column from a pole that is black all round."""
+    hidden = NOTHING_HIDDEN.copy()
+    for downwards in (slice(None), slice(None, None, -1)):
+        if rgb[downwards][0].max() < DARKEST_SCENE:
+            sampled = cv2.resize(rgb, (CAMERA.width, CAMERA.height), interpolation=cv2.INTER_NEAREST_EXACT)
+            is_black = cv2.inRange(sampled, np.zeros(3), np.full(3, DARKEST_SCENE - 1)) > 0
+            hidden[downwards] |= np.logical_and.accumulate(is_black[downwards])
+    return hidden
 
 
 def read_mask(path: Path) -> np.ndarray:

@@ -20,6 +20,7 @@ from depth_core.inference.programs import Variant
 from hsm_stereo_ros.estimator import StereoEstimator
 from hsm_stereo_ros.settings import StereoSettings
 from pano_depth_ros.estimator import PanoEstimator
+from pano_depth_ros.networks.output_format import Outputs
 from pano_depth_ros.networks.program import PanoVariant
 
 from ..arguments.settings import given_settings
@@ -42,7 +43,7 @@ def export(options: Namespace) -> None:
     if options.size == "pano":
         pano = PanoEstimator(camera_height=1, checkpoint=options.checkpoint, device="cpu", backend="torch")
         height, width = pano.network.input_size
-        names = GraphNames(["rgb"], ["range", "confidence", "normal_class", "centres", "offsets"])
+        names = GraphNames(["rgb"], Outputs._fields)
         _export(pano, PanoVariant((height, width)), Room(width, height), names, folder)
     elif isinstance(wall := parse_workload(options.size), Wall):
         settings = given_settings(options, StereoSettings) | wall.settings

@@ -10,7 +10,7 @@ from torch.nn import functional as F
 
 from depth_core.inference.layers import imagenet_normalised
 
-from ..levels import LEVELS, Level
+from ..levels import Level, refinements
 from .hsm_published import renamed
 from .interface import StereoNetwork
 from .resizing import rounded_up, shortfall
@@ -198,7 +198,7 @@ class Hsm(StereoNetwork[HsmPlan]):
 
     def plan(self, span: int, level: Level, size: Sequence[int]) -> HsmPlan:
         rows, columns = (rounded_up(side, SIZE_STEP) // SIZE_STEP for side in size[:2])
-        return HsmPlan(rounded_up(span, SIZE_STEP), COARSE_DECODERS + LEVELS.index(level), (rows, columns))
+        return HsmPlan(rounded_up(span, SIZE_STEP), COARSE_DECODERS + refinements(level), (rows, columns))
 
     def match(self, left: Tensor, right: Tensor, plan: HsmPlan) -> tuple[Tensor, Tensor]:
         """Disparity, and a confidence that is 0.5 at the entropy of 1 where the authors cut."""

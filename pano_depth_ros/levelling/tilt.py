@@ -23,6 +23,7 @@ FEWEST_EDGES, MOST_EDGES = 300, 1500  # pixels
 HEMISPHERE_DIRECTIONS = 8000  # about 1.6° apart
 AGREEMENT = np.radians(2)  # by which an edge may miss the zenith that it votes for
 SAME_LINE = np.cos(np.radians(4))  # between the normals of two edges' planes
+FITTING_ROUNDS = 4
 STEEPEST = 0.6  # sine of the elevation. Near a zenith, nearly any edge points at it.
 
 # The verdict. Tilts are in degrees, and votes in multiples of what edges of random directions would give.
@@ -46,10 +47,7 @@ def seen_tilt(rgb: np.ndarray) -> float | None:
     edges = _straight_edges(rgb)
     if len(edges.rays) < FEWEST_EDGES:
         return None
-    # Many short lines are better evidence than one long one.
-    points_on_line = np.count_nonzero(np.abs(edges.normals @ edges.normals.T) > SAME_LINE, 1)
-    weights = points_on_line.astype(np.float32) ** -0.5
-
+    weights = _weights(edges)
     upright_votes = _votes(_zeniths(0, NEARLY_UPRIGHT), edges, weights).max()
     if upright_votes > UPRIGHT_VOTES:
         return None
@@ -58,6 +56,31 @@ def seen_tilt(rgb: np.ndarray) -> float | None:
     if votes.max() > max(TILTED_VOTES, LEAD_OVER_UPRIGHT * upright_votes):
         return tilt_of(zeniths[votes.argmax()])
     return None
+
+
+def edge_zenith(rgb: np.ndarray) -> np.ndarray | None:
+    """Where the upright edges of a nearly upright picture meet, if enough of them do."""
+    edges = _straight_edges(rgb)
+    if len(edges.rays) < FEWEST_EDGES:
+        return None
+    weights = _weights(edges)
+    zeniths = _zeniths(0, NEARLY_UPRIGHT)
+    votes = _votes(zeniths, edges, weights)
+    if votes.max() < UPRIGHT_VOTES:
+        return None
+    zenith = zeniths[votes.argmax()]
+    weights = weights * (np.abs(edges.rays @ zenith) < STEEPEST)
+    for _ in range(FITTING_ROUNDS):
+        agreement = weights / (1 + (edges.normals @ zenith / AGREEMENT) ** 2) ** 2  # Geman-McClure
+        _, axes = np.linalg.eigh(edges.normals.T * agreement @ edges.normals)
+        zenith = axes[:, 0] * np.sign(axes[2, 0])
+    return zenith
+
+
+def _weights(edges: Edges) -> np.ndarray:
+    """Many short lines are better evidence than one long one."""
+    points_on_line = np.count_nonzero(np.abs(edges.normals @ edges.normals.T) > SAME_LINE, 1)
+    return points_on_line.astype(np.float32) ** -0.5
 
 
 def _votes(zeniths: np.ndarray, edges: Edges, weights: np.ndarray) -> np.ndarray:

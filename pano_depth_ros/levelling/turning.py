@@ -27,11 +27,19 @@ def tilt_of(up: np.ndarray) -> float:
     return float(np.degrees(np.arccos(np.clip(up @ UP / np.linalg.norm(up), -1, 1))))
 
 
-def _sources(camera: Equirectangular, rotation: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The column and row in `CAMERA` that each pixel's ray is turned onto."""
+def turned(rgb: np.ndarray, rotation: np.ndarray) -> np.ndarray:
+    """What lay along a ray then lies along the rotated ray."""
+    camera = Equirectangular(rgb.shape[1], rgb.shape[0])
+    return cv2.remap(rgb, *_sources(camera, rotation.T, camera), cv2.INTER_CUBIC, borderMode=cv2.BORDER_WRAP)
+
+
+def _sources(
+    camera: Equirectangular, rotation: np.ndarray, source: Equirectangular = CAMERA
+) -> tuple[np.ndarray, np.ndarray]:
+    """The column and row in `source` that each pixel's ray is turned onto."""
     rays = rotation.astype(np.float32) @ pixel_rays(camera).reshape(-1, 3).T
-    column, row = (axis.reshape(camera.height, -1) for axis in CAMERA.project(rays.T))
-    return column, row.clip(0, CAMERA.height - 1)
+    column, row = (axis.reshape(camera.height, -1) for axis in source.project(rays.T))
+    return column, row.clip(0, source.height - 1)
 
 
 class Levelling:

@@ -10,7 +10,7 @@ HEAD_STRIDE = 4  # input pixels to a cell of every head but the range
 
 
 class Heads(NamedTuple):
-    """Each is B×C×H×W. The first has the size of the network's input, and the others a quarter of it."""
+    """The maps are B×C×H×W. The first has the size of the network's input, and the others a quarter of it."""
 
     log_range: Tensor  # of range over camera height, or of metres if the network is not `normalised`
     certainty: Tensor  # logit that the range is within 10%
@@ -18,6 +18,8 @@ class Heads(NamedTuple):
     normal_class: Tensor  # logits: horizontal, vertical, other
     centres: Tensor  # logit of a heat map of the planes' centres
     offsets: Tensor  # from a pixel's ray to its plane's centre, in a frame that is turned to the pixel's longitude
+    margin: Tensor | None = None  # by which the log range is too far at one pixel in ten
+    zenith: Tensor | None = None  # B×3, in the picture's axes. It is shorter than 1 by its doubt.
 
 
 class PanoNetwork(Network):

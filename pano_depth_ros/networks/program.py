@@ -35,7 +35,7 @@ class PanoProgram(nn.Module):
         self.network = network
 
     def forward(self, rgb: Tensor) -> tuple[Tensor, ...]:
-        """Range, confidence, normal class, and the planes' centres and offsets, as `output_format` describes."""
+        """Range, confidence, normal class, the planes' centres and offsets, the nearest range and the zenith."""
         heads: Heads = self.network(rgb.float()[None])
         range_factor = MAP_HEIGHT // self.network.input_size[0]
         head_factor = range_factor * HEAD_STRIDE
@@ -48,7 +48,10 @@ class PanoProgram(nn.Module):
         sky_confidence = 2 * sky - 1
         surface_confidence = enlarged(heads.certainty.sigmoid(), head_factor) * on_surface * (1 - 2 * sky)
         confidence = torch.where(is_sky, sky_confidence, surface_confidence)
-        distance = enlarged(heads.log_range, range_factor).exp().masked_fill(sky > SKY_PROBABILITY, torch.inf)
+        log_range = enlarged(heads.log_range, range_factor)
+        margin = 0 if heads.margin is None else enlarged(heads.margin, head_factor)
+        distance = log_range.exp().masked_fill(is_sky, torch.inf)
+        nearest = (log_range - margin).exp().masked_fill(is_sky, torch.inf)
 
         horizontal, vertical, other = enlarged(heads.normal_class, head_factor)[0].unbind()
         is_other = (other > torch.maximum(horizontal, vertical)) | (sky[0, 0] > SKY_PROBABILITY)
@@ -57,4 +60,6 @@ class PanoProgram(nn.Module):
 
         plane_maps = torch.cat([heads.centres, heads.offsets], 1)
         plane_maps = F.interpolate(plane_maps, (PLANE_MAP_HEIGHT, PLANE_MAP_WIDTH), mode="bilinear")[0]
-        return distance[0, 0], confidence[0, 0], normal_class, plane_maps[0].sigmoid(), plane_maps[1:].permute(1, 2, 0)
+        centres, offsets = plane_maps[0].sigmoid(), plane_maps[1:].permute(1, 2, 0)
+        zenith = centres[0, :3] * 0 if heads.zenith is None else heads.zenith[0]
+        return distance[0, 0], confidence[0, 0], normal_class, centres, offsets, nearest[0, 0], zenith

@@ -4,21 +4,24 @@ A wide range or a large picture halves the pair before the search, and the last 
 more for each halving, so cost follows the pixel count.
 """
 
+import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from depth_core.errors import InputError
 from depth_core.inference.layers import spread
-from hsm_stereo_ros.levels import LEVELS, Level
+from hsm_stereo_ros.levels import Level, refinements
 
 from ..interface import StereoNetwork
 from ..resizing import enlarged, rounded_up, shortfall
 from .layers import conv, doubled
 from .refiner import Descriptors, Refiner
 from .search import CONTEXT_CHANNELS, SEARCH_STRIDE, Search
+from .second_opinion import ENLARGEMENT, Answer, enlarged_view, surer
 from .stages import Estimate, Guess, Pair
 from .surfaces import PLANES, Surfaces
 
@@ -27,6 +30,7 @@ SIZE_STEP = 32  # Image sides and the range are multiples of this, times 2 ** ha
 WIDEST_SEARCH = 384  # pixels of disparity
 LARGEST_SEARCH = 1_800_000  # pixels
 LONGEST_SEARCH = 2048  # pixels on a side
+LARGEST_FINEST = 13_000_000  # pixels, which take about 10 GB
 COARSE_STRIDE = SEARCH_STRIDE // 2  # pixels to one of the coarse level's; each finer level halves it
 EDGE_STEP = 2.0  # A 3×3 patch whose disparities differ by more spans an edge: its middle may lie between surfaces.
 MID_GREY = 128
@@ -119,6 +123,10 @@ class HsmLite(StereoNetwork[LitePlan]):
 
     def plan(self, span: int, level: Level, size: tuple[int, int]) -> LitePlan:
         height, width = size
+        if level == "finest" and height * width > LARGEST_FINEST:
+            raise InputError(
+                f"finest takes at most {LARGEST_FINEST / 1e6:g} megapixels, not {width}×{height}: use fine"
+            )
         halvings = 0
         while (
             span > WIDEST_SEARCH * 2**halvings
@@ -129,9 +137,20 @@ class HsmLite(StereoNetwork[LitePlan]):
         needed = span + SEARCH_STRIDE * 2**halvings  # The last bin lies one stride short of the end of the search.
         return LitePlan(rounded_up(needed, SIZE_STEP * 2**halvings), halvings, level)
 
-    def match(self, left: Tensor, right: Tensor, plan: LitePlan) -> tuple[Tensor, Tensor]:
+    def match(self, left: Tensor, right: Tensor, plan: LitePlan) -> Answer:
         """Disparity and confidence for views of any size, padded at the bottom and right."""
-        level = LEVELS.index(plan.level)
+        answer = self._match_once(left, right, plan)
+        if plan.level != "finest":
+            return answer
+        below, beside = (shortfall(side, 2) for side in left.shape[2:])
+        left, right = (F.pad(view, (0, beside, 0, below), mode="replicate") for view in (left, right))
+        large_left, large_right = enlarged_view(left), enlarged_view(right)
+        search = rounded_up(math.ceil(ENLARGEMENT * plan.search), SIZE_STEP * 2**plan.halvings)
+        large_answer = self._match_once(large_left, large_right, replace(plan, search=search))
+        return surer(_cropped(answer, left), _cropped(large_answer, large_left))
+
+    def _match_once(self, left: Tensor, right: Tensor, plan: LitePlan) -> Answer:
+        level = refinements(plan.level)
         below, beside = (shortfall(side, SIZE_STEP * 2**plan.halvings) for side in left.shape[2:])
         left = F.pad(left, (0, beside, 0, below), mode="replicate")
         # Padded alike, the views would match there at a shift of zero, and draw their edges to infinity.
@@ -167,6 +186,11 @@ class HsmLite(StereoNetwork[LitePlan]):
         if self.training:
             return [Pair(*maps.chunk(2)) for maps in layer(torch.cat(pair))]
         return [Pair(*maps) for maps in zip(layer(pair.left), layer(pair.right), strict=True)]
+
+
+def _cropped(answer: Answer, view: Tensor) -> Answer:
+    height, width = view.shape[2:]
+    return answer[0][..., :height, :width], answer[1][..., :height, :width]
 
 
 def _normalised(view: Tensor) -> Tensor:

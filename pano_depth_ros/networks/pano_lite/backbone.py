@@ -1,5 +1,7 @@
 """The first ten blocks of DINOv2-small, frozen, with 5-bit weights so that they ship with the package."""
 
+import math
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -7,13 +9,17 @@ from torch.nn import functional as F
 
 from depth_core.inference.layers import wrapped
 
+from ..heads import PanoNetwork
+from .grid import EVEN_GRID, Grid, row_weights
+
 WIDTH = 384  # channels of a token
 ATTENTION_HEADS = 6
 NORM_EPSILON = 1e-6
 PATCH = 14  # pixels on a side
-ROWS, COLUMNS = 16, 32  # of patches
 OVERLAP = 2  # Patches that are seen twice, on each side of the seam.
 TAPS = (3, 6, 9)  # the blocks whose outputs are the features
+FEATURES = len(TAPS) * WIDTH
+STORED_POSITIONS = (EVEN_GRID.rows, EVEN_GRID.columns + 2 * OVERLAP)  # whichever grid is used
 BITS = 5  # to a weight
 
 
@@ -75,29 +81,40 @@ class Block(nn.Module):
 
 
 class Backbone(nn.Module):
-    def __init__(self) -> None:
+    to_grid_rows: Tensor
+
+    def __init__(self, grid: Grid = EVEN_GRID) -> None:
         super().__init__()
+        self.grid = grid
+        rows = row_weights(EVEN_GRID.heights(PanoNetwork.input_size[0]), grid.heights(grid.rows * PATCH))
+        self.register_buffer("to_grid_rows", rows, persistent=False)
         self.embed = nn.Conv2d(3, WIDTH, PATCH, PATCH)
         self.class_token = nn.Parameter(torch.zeros(1, 1, WIDTH))
-        self.positions = nn.Parameter(torch.zeros(1, ROWS * (COLUMNS + 2 * OVERLAP), WIDTH))
+        self.positions = nn.Parameter(torch.zeros(1, math.prod(STORED_POSITIONS), WIDTH))
         self.blocks = nn.ModuleList(Block() for _ in range(TAPS[-1] + 1))
         self.requires_grad_(False)
 
     def tokens(self, image: Tensor) -> Tensor:
         """From B×3×H×2H, normalised as for ImageNet."""
-        small = F.interpolate(image, (ROWS * PATCH, COLUMNS * PATCH), mode="bilinear")
+        rows, columns = self.grid.rows, self.grid.columns
+        positions: Tensor = self.positions
+        if self.grid != EVEN_GRID:
+            image = self.to_grid_rows @ image
+            stored = positions.transpose(1, 2).unflatten(2, STORED_POSITIONS)
+            positions = F.interpolate(stored, (rows, columns + 2 * OVERLAP), mode="bicubic").flatten(2).transpose(1, 2)
+        small = F.interpolate(image, (rows * PATCH, columns * PATCH), mode="bilinear")
         patches = self.embed(wrapped(small, OVERLAP * PATCH)).flatten(2).transpose(1, 2)
-        return torch.cat([self.class_token.expand(patches.shape[0], -1, -1), patches + self.positions], 1)
+        return torch.cat([self.class_token.expand(patches.shape[0], -1, -1), patches + positions], 1)
 
     def forward(self, image: Tensor) -> Tensor:
-        """B×C×ROWS×COLUMNS features, cross-faded at the seam."""
+        """B×C features for each patch of the grid, cross-faded at the seam."""
         tokens = self.tokens(image)
         taps = []
         for index, block in enumerate(self.blocks):
             tokens = block(tokens)
             if index in TAPS:
                 taps.append(F.layer_norm(tokens[:, 1:], (WIDTH,)))  # without the class token
-        maps = torch.cat(taps, 2).unflatten(1, (ROWS, -1)).permute(0, 3, 1, 2)
+        maps = torch.cat(taps, 2).unflatten(1, (self.grid.rows, -1)).permute(0, 3, 1, 2)
         fade = (torch.arange(2 * OVERLAP, device=maps.device) + 0.5) / (2 * OVERLAP)
         seam = fade * maps[..., : 2 * OVERLAP] + (1 - fade) * maps[..., -2 * OVERLAP :]
         return torch.cat([seam[..., OVERLAP:], maps[..., 2 * OVERLAP : -2 * OVERLAP], seam[..., :OVERLAP]], 3)

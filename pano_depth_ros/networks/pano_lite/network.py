@@ -1,5 +1,7 @@
 """pano-lite: depth, normal-class and plane heads on a frozen backbone. Every trained layer wraps at the seam."""
 
+from typing import NamedTuple
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -9,7 +11,9 @@ from depth_core.inference.layers import ConvexUpsampling, imagenet_normalised
 from ..heads import HEAD_STRIDE, Heads, PanoNetwork
 from ..layers import RingConv, enlarged
 from .anchors import Anchors
-from .backbone import ROWS, TAPS, WIDTH, Backbone, attend
+from .backbone import FEATURES, Backbone, attend
+from .grid import EVEN_GRID, HORIZON_GRID, Grid, Resampling
+from .zenith import Zenith
 
 INPUT_SIZE = PanoNetwork.input_size
 HEAD_ROWS = INPUT_SIZE[0] // HEAD_STRIDE
@@ -28,6 +32,7 @@ COMPARED_GUESSES = (
     (UPRIGHT, WALL_BY_TOP),
     (WALL_BY_FOOT, WALL_BY_TOP),
 )
+DISAGREEMENTS = 2 * (len(COMPARED_GUESSES) + 1)
 DIRECT_CHANNELS = 2  # what is regressed for `LEVEL` and `UPRIGHT`: a height, and a horizontal distance
 # The blend's logits, a correction to it, and the rest of `Heads`.
 HEAD_CHANNELS = (GUESSES, 1, 1, 1, 3, 1, 3)
@@ -40,6 +45,7 @@ CORRECTION_GAIN = 0.1
 
 INITIAL_HEAD_GAIN = 0.05
 INITIAL_ROW_DEVIATION = 0.5
+INITIAL_LOG_MARGIN = -3
 
 
 def joined(*maps: Tensor) -> Tensor:
@@ -66,13 +72,48 @@ class Attention(nn.Module):
         return (change + self.mlp(tokens + change)).reshape(columns.shape).permute(0, 3, 2, 1)
 
 
-class Decoder(nn.Module):
-    latitude: Tensor
+class Regridding(nn.Module):
+    """Takes features from a grid of its own to the decoder's at 1/16, and what that would lose straight to 1/8."""
+
+    def __init__(self, grid: Grid) -> None:
+        super().__init__()
+        self.to_context = Resampling(grid, EVEN_GRID)
+        self.to_middle = Resampling(grid, Grid(2 * EVEN_GRID.rows, 2 * EVEN_GRID.columns))
+        self.mix = RingConv(CONTEXT, 64)
+        self.detail = nn.Conv2d(64, 64, 1)
+        self.detail.weight.data *= INITIAL_HEAD_GAIN
+
+    def forward(self, entered: Tensor) -> tuple[Tensor, Tensor]:
+        return self.to_context(entered), self.to_middle(self.detail(self.mix(entered)))
+
+
+class Doubt(nn.Module):
+    """Corrects the certainty, and gives the margin. It stands apart so that it alone can be calibrated."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.enter = nn.Conv2d(len(TAPS) * WIDTH, CONTEXT, 1)  # takes in the backbone's features
-        self.rows = nn.Parameter(INITIAL_ROW_DEVIATION * torch.randn(CONTEXT, ROWS, 1))  # position embeddings
+        self.from_context = nn.Conv2d(CONTEXT, 16, 1)
+        self.enter = RingConv(32 + DISAGREEMENTS + 2, 16, 1)
+        self.mix = RingConv(16, 16, dilation=2)
+        self.heads = nn.Conv2d(16, 2, 1)
+        self.heads.weight.data *= INITIAL_HEAD_GAIN
+        self.heads.bias = nn.Parameter(torch.tensor([0.0, INITIAL_LOG_MARGIN]))
+
+    def forward(self, heads: Heads, fine: Tensor, disagreements: Tensor, context: Tensor) -> Heads:
+        log_range = F.avg_pool2d(heads.log_range.detach(), HEAD_STRIDE)
+        hidden = self.enter(joined(fine, disagreements, log_range, heads.certainty.detach()))
+        hidden = hidden + enlarged(self.from_context(context), HEAD_STRIDE)
+        correction, log_margin = self.heads(hidden + self.mix(hidden)).float().split(1, 1)
+        return heads._replace(certainty=heads.certainty + correction, margin=F.softplus(log_margin))
+
+
+class Decoder(nn.Module):
+    latitude: Tensor
+
+    def __init__(self, grid: Grid, margin_head: bool) -> None:
+        super().__init__()
+        self.enter = nn.Conv2d(FEATURES, CONTEXT, 1)  # takes in the backbone's features
+        self.rows = nn.Parameter(INITIAL_ROW_DEVIATION * torch.randn(CONTEXT, EVEN_GRID.rows, 1))  # position embeddings
         self.context = nn.ModuleList(
             [
                 RingConv(CONTEXT, CONTEXT),
@@ -91,7 +132,7 @@ class Decoder(nn.Module):
         self.narrow = nn.Conv2d(64, 32, 1)
         self.fine = nn.ModuleList([RingConv(32 + 24 + 2, 32, 1), RingConv(32, 32)])  # at 1/4
         self.anchors = Anchors(32, CONTEXT, HEAD_ROWS)
-        self.from_guesses = nn.Conv2d(2 * (len(COMPARED_GUESSES) + 1), 32, 1)
+        self.from_guesses = nn.Conv2d(DISAGREEMENTS, 32, 1)
         self.last = RingConv(32, 32)
         # What `coarse_heads` gives at 1/16 is added to what `direct` and `heads` give at 1/4.
         self.coarse_heads = nn.Conv2d(CONTEXT, DIRECT_CHANNELS + sum(HEAD_CHANNELS), 1)
@@ -100,6 +141,8 @@ class Decoder(nn.Module):
         for head in (self.coarse_heads, self.direct, self.heads):
             head.weight.data *= INITIAL_HEAD_GAIN
         self.upsample = ConvexUpsampling(32, HEAD_STRIDE, wrap=True)
+        self.regridding = Regridding(grid) if grid != EVEN_GRID else None
+        self.doubt = Doubt() if margin_head else None
         latitude = (0.5 - (torch.arange(HEAD_ROWS) + 0.5) / HEAD_ROWS) * torch.pi
         self.register_buffer("latitude", latitude.view(1, 1, -1, 1), persistent=False)
 
@@ -108,22 +151,27 @@ class Decoder(nn.Module):
         context, fine = self._context_and_detail(image, features)
         coarse = enlarged(self.coarse_heads(context).float(), HEAD_STRIDE)
         guesses = self._guesses(self.direct(fine).float() + coarse[:, :DIRECT_CHANNELS], fine, context)
-        fine = fine + self.last(fine + self.from_guesses(_disagreements(guesses)))
+        disagreements = _disagreements(guesses)
+        fine = fine + self.last(fine + self.from_guesses(disagreements))
         outputs = self.heads(fine).float() + coarse[:, DIRECT_CHANNELS:]
         blend, correction, *other_heads = outputs.split(HEAD_CHANNELS, 1)
         log_range = (guesses * (BLEND_GAIN * blend).softmax(1)).sum(1, keepdim=True) + CORRECTION_GAIN * correction
-        return Heads(self.upsample(log_range, fine), *other_heads), guesses
+        heads = Heads(self.upsample(log_range, fine), *other_heads)
+        return self.doubt(heads, fine, disagreements, context) if self.doubt else heads, guesses
 
     def _context_and_detail(self, image: Tensor, features: Tensor) -> tuple[Tensor, Tensor]:
         """A U-Net over the image, which the backbone's features join at the bottom: its maps at 1/16 and at 1/4."""
         quarter = self.stem(image)
         eighth = self.down(quarter)
-        context = self.enter(features) + IMAGE_CONTEXT_GAIN * self.into_context(eighth) + self.rows
+        entered = self.enter(features)
+        entered, detail = self.regridding(entered) if self.regridding else (entered, 0)
+        context = entered + IMAGE_CONTEXT_GAIN * self.into_context(eighth) + self.rows
         for layer in self.context:
             context = context + layer(context)
         latitudes = torch.cat([self.latitude.sin(), self.latitude.cos()], 1)
         latitudes = latitudes.expand(quarter.shape[0], -1, -1, quarter.shape[3])
         middle = self.middle[0](joined(F.pixel_shuffle(self.spread(context), 2), eighth, F.avg_pool2d(latitudes, 2)))
+        middle = middle + detail
         middle = middle + self.middle[1](middle)
         fine = self.fine[0](joined(enlarged(self.narrow(middle), 2), quarter, latitudes))
         return context, fine + self.fine[1](fine)
@@ -146,18 +194,30 @@ def _disagreements(guesses: Tensor) -> Tensor:
     return joined(gaps.tanh(), (SMALL_GAP_GAIN * gaps.abs()).tanh())
 
 
+class TrainingOutputs(NamedTuple):
+    heads: Heads
+    guesses: Tensor  # that the range blends
+    zenith: tuple[Tensor, Tensor] | None  # of the tilted panoramas
+
+
 class PanoLite(PanoNetwork):
     architecture = "pano-lite"
 
-    def __init__(self) -> None:
+    def __init__(self, dense_horizon: bool = False, margin_head: bool = False, zenith_head: bool = False) -> None:
         super().__init__()
-        self.backbone = Backbone()
-        self.decoder = Decoder()
+        grid = HORIZON_GRID if dense_horizon else EVEN_GRID
+        self.backbone = Backbone(grid)
+        self.decoder = Decoder(grid, margin_head)
+        self.zenith = Zenith(grid) if zenith_head else None
 
-    def forward(self, rgb: Tensor, features: Tensor | None = None) -> Heads | tuple[Heads, Tensor]:
-        """Training passes the backbone's `features` from a cache, and also gets the guesses that range blends."""
+    def forward(
+        self, rgb: Tensor, features: Tensor | None = None, tilted_features: Tensor | None = None
+    ) -> Heads | TrainingOutputs:
+        """Training passes the backbone's features from a cache: those of `rgb`, and of other panoramas at a tilt."""
         image = imagenet_normalised(rgb.permute(0, 3, 1, 2).float())
         if features is not None:
-            return self.decoder(image, features)
-        heads, _ = self.decoder(image, self.backbone(image))
-        return heads
+            zenith = self.zenith(tilted_features) if self.zenith and tilted_features is not None else None
+            return TrainingOutputs(*self.decoder(image, features), zenith)
+        features = self.backbone(image)
+        heads, _ = self.decoder(image, features)
+        return heads._replace(zenith=self.zenith(features)[0]) if self.zenith else heads

@@ -24,8 +24,14 @@ HIDDEN_NADIR_CHANCE = 0.55  # more often, since the mount is there
 HIDDEN_SHARES = (0.03, 0.17)  # of the picture's height
 SMEARED_POLE_CHANCE = 0.45
 FILLED_POLE_CHANCE = 0.25  # The other hidden poles show the mount.
+RING_CHANCE = 0.3  # outdoors, of a picture that is stitched from a ring of cameras, and black above and below
+RING_SHARES = (0.22, 0.39)  # of the picture's height, that each black part takes
+RING_CAMERAS = (4, 9)
+SCALLOP_SHARE = 0.04
 BLUR = (0.1, 0.5)  # the mean and deviation of its radius in pixels; below 0 it sharpens
 MEAN_NOISE = 1.2  # grey levels
+DIM_CHANCE = 0.08  # that the picture was taken in poor light, and brightened
+DIM_NOISES = (3, 18)
 JPEG_CHANCE = 0.4
 JPEG_QUALITIES = (45, 95)
 
@@ -55,10 +61,24 @@ def photographed(rng: Generator, rgb: np.ndarray) -> np.ndarray:
     if happens(rng, HIDDEN_NADIR_CHANCE):
         _hide_top(rng, rgb[::-1])
     rgb = softened(rgb, rng.normal(*BLUR))
-    rgb = noisy(rng, rgb, rng.exponential(MEAN_NOISE))
+    rgb = noisy(rng, rgb, rng.uniform(*DIM_NOISES) if happens(rng, DIM_CHANCE) else rng.exponential(MEAN_NOISE))
     if happens(rng, JPEG_CHANCE):
         rgb = compressed(rgb, int(rng.integers(*JPEG_QUALITIES)))
     return rgb
+
+
+def maybe_from_ring(rng: Generator, sample: PanoSample) -> PanoSample:
+    """What it cannot see has no truth."""
+    is_outdoors = np.isposinf(sample.truth.range[0]).mean() > 0.5
+    if not (is_outdoors and happens(rng, RING_CHANCE)):
+        return sample
+    height, width = sample.truth.range.shape
+    scallops = np.abs(np.sin(np.linspace(0, np.pi, width) * rng.integers(*RING_CAMERAS) + rng.uniform(0, np.pi)))
+    above, below = height * (rng.uniform(*RING_SHARES, (2, 1)) - rng.uniform(0, SCALLOP_SHARE) * scallops)
+    rows = np.arange(height)[:, None]
+    seen = (rows > above) & (rows < height - below)
+    distance = np.where(seen, sample.truth.range, np.float32(np.nan))
+    return PanoSample(sample.rgb * seen[..., None], replace(sample.truth, range=distance))
 
 
 def _mismatch_one_lens(rng: Generator, rgb: np.ndarray) -> None:

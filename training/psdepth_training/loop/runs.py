@@ -1,9 +1,11 @@
 """From a recipe to weights: finds or renders the data, builds the network, and trains it."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
 import torch
+from accelerate import Accelerator
 
 from depth_core.errors import InputError
 from depth_core.inference.checkpoints import read_checkpoint
@@ -15,7 +17,7 @@ from ..datasets.items import Item
 from ..datasets.mixture import Mixture
 from ..datasets.source import RENDERED, Source
 from ..evaluation.scoring import Scores, score_items
-from ..recipes.recipe import Recipe
+from ..recipes.recipe import RUN_BEFORE, Recipe
 from ..tasks.interface import TaskInputs
 from ..tasks.registry import Architecture, architecture_named
 from .run_folder import RunFolder
@@ -23,16 +25,36 @@ from .trainer import Trainer, accelerator_for
 
 
 def run_recipe(recipe: Recipe, data: Path, output: Path, furniture: Path | None = None, workers: int = 0) -> Path:
-    """Train, or resume, the run in `output`. Returns the path of its weights."""
+    """Train, or resume, the run in `output`, after any earlier ones. Returns the path of its weights."""
     torch.set_flush_denormal(True)  # Denormal numbers slow a CPU's convolutions many times over.
+    accelerator = accelerator_for(recipe)
+    run = partial(_run, accelerator=accelerator, data=data, furniture=furniture, workers=workers)
+    weights = None
+    for number, earlier in enumerate(recipe.earlier_runs, 1):
+        weights = run(earlier, output / "earlier" / str(number), weights)
+        accelerator.wait_for_everyone()
+        accelerator.free_memory()
+    weights = run(recipe, output, weights)
+    accelerator.end_training()
+    return weights
+
+
+def _run(
+    recipe: Recipe,
+    output: Path,
+    before: Path | None,
+    accelerator: Accelerator,
+    data: Path,
+    furniture: Path | None,
+    workers: int,
+) -> Path:
     architecture = architecture_named(recipe.architecture)
     folder = RunFolder(output)
-    accelerator = accelerator_for(recipe)
     with accelerator.main_process_first():
         training = [(source, _items(source, architecture.sensor, data, furniture)) for source in recipe.data]
         validation = [(source, _items(source, architecture.sensor, data, furniture)) for source in recipe.validation]
         saved = folder.saved_state(recipe)
-        start = None if saved else _start_checkpoint(architecture, recipe)
+        start = None if saved else _start_checkpoint(architecture, recipe, before)
         settings = folder.saved_settings() if saved else _first_settings(recipe, start)
         network = _random_network(architecture, settings, recipe.seed)
         inputs = TaskInputs(
@@ -72,7 +94,9 @@ def _items(source: Source, sensor: SomeSensor, data: Path, furniture: Path | Non
     return find_items(source.kind, folder, source.split)
 
 
-def _start_checkpoint(architecture: Architecture, recipe: Recipe) -> Path | None:
+def _start_checkpoint(architecture: Architecture, recipe: Recipe, before: Path | None) -> Path | None:
+    if recipe.start_from == RUN_BEFORE and before:
+        return before
     if recipe.start_from in ("published", "random"):
         return None
     if recipe.start_from == "shipped":

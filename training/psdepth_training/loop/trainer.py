@@ -52,9 +52,6 @@ def accelerator_for(recipe: Recipe) -> Accelerator:
         precision = "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
     elif precision == "auto":
         precision = "no"
-    if precision != "no" and not has_cuda:
-        # In reduced precision, oneDNN's gradient of a 3-D kernel can hold garbage when the volume is very small.
-        torch.backends.mkldnn.enabled = False  # type: ignore[assignment]
     return Accelerator(cpu=not has_cuda, mixed_precision=precision)
 
 
@@ -78,6 +75,10 @@ class Trainer:
         self._batches = Batches(task, recipe, accelerator.process_index, accelerator.num_processes)
         self._description = Description(recipe.architecture, task.normalisation, settings, recipe.as_stored())
         self._network = channels_last(network).to(accelerator.device)
+        has_volumes = any(isinstance(layer, nn.Conv3d) for layer in network.modules())
+        if has_volumes and accelerator.mixed_precision != "no" and accelerator.device.type == "cpu":
+            # In reduced precision, oneDNN's gradient of a 3-D kernel can hold garbage when the volume is very small.
+            torch.backends.mkldnn.enabled = False  # type: ignore[assignment]
         optimiser = _optimiser(self._network, recipe)
         self._start = saved.step if saved else 0
         if saved:
@@ -115,7 +116,6 @@ class Trainer:
                     curves.add_validation(done, scores)
         if curves:
             curves.close()
-        self._accelerator.end_training()
 
     def _learn(self, step: int, batch: Batch) -> dict[str, Tensor]:
         _set_training(self._network, self._recipe.phase_at(step))

@@ -12,7 +12,7 @@ from ..augment.choices import Augmentation
 from ..datasets.source import RENDERED, RENDERING_KEYS, Source
 from ..tasks.interface import Phase, SomeTask
 from ..tasks.registry import architecture_named, architectures
-from .recipe import Recipe
+from .recipe import RUN_BEFORE, Recipe
 
 Values = dict[str, object]
 # The first release's names, which stay accepted.
@@ -52,10 +52,30 @@ class RecipeChecker:
             raise InputError(f"{key} is a key of a phase: write it in one, as in phases.0.{key}")
         options: Values = {key: values.pop(key) for key in self._task.options_type.model_fields if key in values}
         values["options"] = _built(self._task.options_type, "", options)
+        self._chain(values)
         self._build_list(values, "phases", self._phase)
         self._build_list(values, "data", self._training_source)
         self._build_list(values, "validation", self._validation_source)
         return self._with_possible_start(self._with_own_augmentations(Recipe.checked(**values)))
+
+    def _chain(self, values: Values) -> None:
+        if values.get("start_from", RUN_BEFORE) != RUN_BEFORE:
+            values.pop("earlier_runs", None)
+        if values.get("earlier_runs"):
+            self._build_list(values, "earlier_runs", self._earlier_run)
+            values["start_from"] = RUN_BEFORE
+
+    def _earlier_run(self, place: str, values: Values) -> Recipe:
+        start = {} if place == "earlier_runs.0." else {"start_from": RUN_BEFORE}
+        if values.get("earlier_runs"):
+            raise InputError(f"{place}earlier_runs: list all the runs in the last one's earlier_runs")
+        if values.get("precision", "auto") != "auto":
+            self.warnings.append(f"{place}precision has no effect, since the last run's holds for all")
+        checker = RecipeChecker({"architecture": self._name} | with_current_names(values) | start)
+        recipe = checker.recipe()
+        self.errors += [f"{place}{error}" for error in checker.errors]
+        self.warnings += [f"{place}{warning}" for warning in checker.warnings]
+        return recipe
 
     def _build_list(self, values: Values, key: str, build: Callable[[str, Values], Settings]) -> None:
         entries = values.get(key)

@@ -52,6 +52,10 @@ def _read_mapping(name: str) -> dict[str, object]:
         ) from error
     if not isinstance(values, dict):
         raise InputError(f"the recipe {name} must be a mapping, such as those in {SHIPPED_RECIPES}")
+    if isinstance(runs := values.get("earlier_runs"), list):
+        values["earlier_runs"] = [
+            _read_mapping(run) if isinstance(run, str) and run in shipped else run for run in runs
+        ]
     return values
 
 

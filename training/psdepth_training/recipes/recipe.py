@@ -12,6 +12,7 @@ from ..tasks.interface import Options, Phase
 
 POLYNOMIAL_POWER = 0.9  # DeepLab's
 SGD_MOMENTUM = 0.9
+RUN_BEFORE = "the run before"  # what `start_from` is within a chain of runs
 
 
 class Recipe(Settings):
@@ -20,6 +21,11 @@ class Recipe(Settings):
     architecture: str = Field(description="The network to train.")
     settings: dict[str, bool | int] = Field(
         {}, description="The network's switches. Without `grow`, the rest are those of `start_from`."
+    )
+    earlier_runs: tuple["Recipe", ...] = Field(
+        (),
+        description="Recipes, or shipped ones' names, to run first, in the folders `earlier/1` and so on. "
+        "Each starts from the weights of the one before, and so does this one. With `start_from`, none is run.",
     )
     start_from: str = Field(
         "published",
@@ -51,7 +57,8 @@ class Recipe(Settings):
     options: SerializeAsAny[Options]  # In files and checkpoints, its keys stand beside the others.
 
     def as_stored(self) -> dict[str, object]:
-        return self.model_dump(mode="json", exclude={"options"}) | self.options.model_dump(mode="json")
+        own = self.model_dump(mode="json", exclude={"options", "earlier_runs"}) | self.options.model_dump(mode="json")
+        return own | {"earlier_runs": [run.as_stored() for run in self.earlier_runs]}
 
     @property
     def steps(self) -> int:

@@ -22,21 +22,25 @@ from pano_depth_ros.networks.pano_lite.network import INPUT_SIZE, PanoLite
 
 from .. import datasets
 from ..augment.choices import Augmentation, happens
-from ..augment.pano import MIRROR_CHANCE, photographed, rearranged
+from ..augment.pano import MIRROR_CHANCE, maybe_from_ring, photographed, rearranged
 from ..datasets.items import PanoItem
 from ..datasets.mixture import Mixture
+from ..datasets.samples import PanoSample
 from .interface import Batch
 from .pano_targets import labelled, mean_directions, targets
 from .pretrained import published_backbone
 from .quantisation import quantise
+from .zenith import tilted
 
 CALIBRATION_PANORAMAS = 24
-ROOM_PER_PANORAMA = 3_000_000  # bytes. An entry takes two thirds of that, so only stale ones are ever pushed out.
+TILTED_EVERY = 4  # panoramas, one is also kept at a tilt
+ROOM_PER_PANORAMA = 3_500_000  # bytes. Its entries take two thirds of that, so only stale ones are pushed out.
 
 
 class CachedPanorama(NamedTuple):
     item: PanoItem
     key: object
+    is_tilted: bool
 
 
 class FeatureCache:
@@ -52,16 +56,17 @@ class FeatureCache:
         count = sum(len(items) for _, items in mixture.sets)
         self._disk = DiskCache(folder / "features", count * ROOM_PER_PANORAMA)
         weights = _digest(tensor.cpu().numpy() for tensor in backbone.state_dict().values())
-        self._shared_key = (_code_digest(), weights, self._mirrors, self._recolours)
+        self._shared_key = (_code_digest(), weights, backbone.grid, self._mirrors, self._recolours)
 
-    def fill(self, device: torch.device) -> Mixture[CachedPanorama]:
+    def fill(self, device: torch.device, at_a_tilt: bool = False) -> Mixture[CachedPanorama]:
         """Compute what is missing or damaged, and return the panoramas that can be used."""
         self._backbone.to(device)
         sets = []
         for source, items in self._mixture.sets:
             usable = []
-            for item in tqdm(items, "features", mininterval=2, delay=2):
-                panorama = CachedPanorama(item, (self._shared_key, item.name, item.file_versions()))
+            for item in tqdm(items[:: TILTED_EVERY if at_a_tilt else 1], "features", mininterval=2, delay=2):
+                key = (self._shared_key, item.name, item.file_versions(), at_a_tilt)
+                panorama = CachedPanorama(item, key, at_a_tilt)
                 try:
                     self.read(panorama)
                     usable.append(panorama)
@@ -74,22 +79,29 @@ class FeatureCache:
         return Mixture(sets)
 
     def read(self, panorama: CachedPanorama) -> Batch:
-        """Its `features`, its `rgb` and the heads' targets."""
-        arrays = self._disk.arrays(panorama.key, lambda: self._computed(panorama.item))
+        """Its `features`, its `rgb` and the heads' targets; or at a tilt, its `features` and its `zenith`."""
+        arrays = self._disk.arrays(panorama.key, lambda: self._computed(panorama))
         return {name: torch.from_numpy(array) for name, array in arrays.items()}
 
-    @torch.no_grad()
-    def _computed(self, item: PanoItem) -> dict[str, np.ndarray]:
-        rng = np.random.default_rng(list(hashlib.sha256(item.name.encode()).digest()[:8]))
-        sample = labelled(item, INPUT_SIZE, needs_height=True)
+    def _computed(self, panorama: CachedPanorama) -> dict[str, np.ndarray]:
+        rng = np.random.default_rng([*hashlib.sha256(panorama.item.name.encode()).digest()[:8], panorama.is_tilted])
+        sample = labelled(panorama.item, INPUT_SIZE, needs_height=True)
+        if panorama.is_tilted:
+            rgb, zenith = tilted(rng, sample, self._recolours)
+            return {"features": self._features(rgb).half().contiguous().numpy(), "zenith": zenith.astype(np.float32)}
         sample = rearranged(sample, mirror=self._mirrors and happens(rng, MIRROR_CHANCE))
-        rgb = torch.from_numpy(photographed(rng, sample.rgb) if self._recolours else sample.rgb)
-        features = self._backbone(_as_input(rgb[None].to(self._backbone.positions.device)))[0].cpu()
-        maps = {"features": features, "rgb": rgb} | targets(sample, sample.truth.camera_height or 1, mean_directions)
+        if self._recolours:
+            sample = maybe_from_ring(rng, PanoSample(photographed(rng, sample.rgb), sample.truth))
+        maps = {"features": self._features(sample.rgb), "rgb": torch.from_numpy(sample.rgb)}
+        maps |= targets(sample, sample.truth.camera_height or 1, mean_directions)
         return {
             name: (image.half() if image.is_floating_point() else image).contiguous().numpy()
             for name, image in maps.items()
         }
+
+    @torch.no_grad()
+    def _features(self, rgb: np.ndarray) -> Tensor:
+        return self._backbone(_as_input(torch.from_numpy(rgb)[None].to(self._backbone.positions.device)))[0].cpu()
 
 
 def quantised_weights(items: Iterable[PanoItem], folder: Path) -> dict[str, Tensor]:

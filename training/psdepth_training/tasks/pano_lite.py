@@ -1,5 +1,7 @@
 """Batches and losses for pano-lite. An error here is one of log range, and so about a share of the range."""
 
+import math
+
 import numpy as np
 import torch
 from numpy.random import Generator
@@ -8,9 +10,11 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 from torch.utils.data import default_collate
 
+from depth_core.errors import InputError
 from pano_depth_ros.networks.conventions import NormalClass
 from pano_depth_ros.networks.heads import HEAD_STRIDE
-from pano_depth_ros.networks.pano_lite.backbone import COLUMNS
+from pano_depth_ros.networks.layers import enlarged
+from pano_depth_ros.networks.pano_lite.grid import EVEN_GRID
 from pano_depth_ros.networks.pano_lite.network import PanoLite
 
 from ..augment.photometric import Response
@@ -19,6 +23,7 @@ from .frozen_backbone import CachedPanorama, FeatureCache, quantised_weights
 from .interface import Batch, Options, Phase, TaskInputs
 from .losses import masked_mean
 from .pano import ON_HEADS, PanoTask, class_loss, offset_loss
+from .zenith import zenith_loss
 
 # Range and its shape lead. The other heads share the decoder, and are weighted so as not to crowd those out.
 LOSS_WEIGHTS = {
@@ -26,12 +31,16 @@ LOSS_WEIGHTS = {
     "shape": 3,  # its changes between neighbours
     "guesses": 0.5,  # each geometric guess, on its own kind of surface
     "certainty": 0.2,
+    "margin": 3,
+    "zenith": 1,
     "sky": 0.5,
     "class": 0.3,  # of the normal
     "centres": 0.5,  # of the planes
     "offsets": 0.2,  # to those centres
 }
-FARTHEST = 60.0  # camera heights. What is farther is learned as this far.
+FARTHEST = 100.0  # camera heights. What is farther is learned as this far.
+HORIZON_BAND = np.radians(18)  # the standard deviation of the latitudes that `horizon_weight` favours
+TOO_FAR_SHARE = 0.1  # of the pixels, whose error is beyond their margin
 EDGE_STEP = 2  # pixels between the neighbours that are compared to keep edges sharp
 SURFACE_STEP = 8  # and to keep surfaces flat
 FREE_OVERSHOOT = 0.05  # Less is not penalised, so that what is plain to see stays unbiased and only doubt leans nearer.
@@ -50,6 +59,12 @@ class PanoLiteOptions(Options):
     overshoot_penalty: float = Field(
         0, ge=0, description="How much more a range that is too far costs than one that is too near."
     )
+    horizon_weight: float = Field(
+        0, ge=0, description="How much more an error at the horizon, where obstacles are, costs than one at a pole."
+    )
+    calibrate: bool = Field(
+        False, description="Train only the confidence and the margin. Give it scenes that are new to the network."
+    )
 
 
 Inputs = TaskInputs[PanoLite, PanoItem, PanoLiteOptions]
@@ -65,6 +80,14 @@ class PanoLiteTask(PanoTask[PanoLite, PanoLiteOptions]):
         super().__init__(inputs)
         self._cache = FeatureCache(inputs.network.backbone, inputs.mixture, inputs.without, inputs.cache)
         self._panoramas = self._cache.fill(inputs.device)
+        learns_zenith = inputs.network.zenith and not self.options.calibrate
+        self._tilted = self._cache.fill(inputs.device, at_a_tilt=True) if learns_zenith else None
+        self._turns = math.gcd(inputs.network.backbone.grid.columns, EVEN_GRID.columns)
+        if self.options.calibrate:
+            if (doubt := inputs.network.decoder.doubt) is None:
+                raise InputError("calibrate needs a network with the setting margin_head")
+            inputs.network.requires_grad_(False)
+            doubt.requires_grad_(True)
 
     @classmethod
     def load_published_backbone(cls, inputs: Inputs) -> None:
@@ -76,18 +99,25 @@ class PanoLiteTask(PanoTask[PanoLite, PanoLiteOptions]):
         batch = default_collate(samples)
         batch["features"] = batch["features"].contiguous(memory_format=torch.channels_last)
         batch["rgb"] = batch["rgb"].permute(0, 2, 3, 1).contiguous()
+        if self._tilted:
+            tilted = default_collate(self._tilted.draw(rng, phase.batch, lambda _, one: self._cache.read(one)))
+            features = _with_dropout(rng, tilted["features"]).contiguous(memory_format=torch.channels_last)
+            batch |= {"tilted_features": features, "zenith": tilted["zenith"]}
         return batch
 
     def losses(self, network: nn.Module, batch: Batch) -> dict[str, Tensor]:
-        heads, guesses = network(batch["rgb"], batch["features"])
+        heads, guesses, zenith = network(batch["rgb"], batch["features"], batch.get("tilted_features"))
         log_range = batch["log_range"].float()
         known = log_range.isfinite()
         solid = known[ON_HEADS]
         sky = log_range[ON_HEADS].isposinf()
         truth = log_range.nan_to_num(0, 0, 0).clamp(max=np.log(FARTHEST))
         error = heads.log_range - truth
+        cost = error.abs() + self.options.overshoot_penalty * (error - FREE_OVERSHOOT).relu()
+        latitude = torch.linspace(torch.pi / 2, -torch.pi / 2, error.shape[2], device=error.device)[:, None]
+        row_weights = 1 + self.options.horizon_weight * torch.exp(-((latitude / HORIZON_BAND) ** 2) / 2)
         terms = {
-            "range": masked_mean(error.abs() + self.options.overshoot_penalty * (error - FREE_OVERSHOOT).relu(), known),
+            "range": masked_mean(cost * row_weights / row_weights.mean(), known),
             "shape": _slope_loss(error, known, EDGE_STEP) + _slope_loss(error, known, SURFACE_STEP),
             "guesses": _guess_loss(guesses, truth, batch["normal_class"][:, None], solid),
             "certainty": _certainty_loss(heads.certainty, error.detach(), solid),
@@ -98,19 +128,33 @@ class PanoLiteTask(PanoTask[PanoLite, PanoLiteOptions]):
             "centres": F.binary_cross_entropy_with_logits(heads.centres, batch["centres"].float()),
             "offsets": offset_loss(heads, batch),
         }
+        if heads.margin is not None:
+            terms["margin"] = _margin_loss(heads.margin, error.detach(), known)
+        if zenith:
+            terms["zenith"] = zenith_loss(*zenith, batch["zenith"])
         return {name: LOSS_WEIGHTS[name] * term for name, term in terms.items()}
 
     def _sample(self, rng: Generator, panorama: CachedPanorama) -> Batch:
         """Every map has its columns last, so that all turn alike, by whole columns of the features."""
         maps = self._cache.read(panorama)
-        yaw = 0 if "yaw" in self.without else int(rng.integers(COLUMNS))
+        yaw = 0 if "yaw" in self.without else int(rng.integers(self._turns))
         rgb = maps["rgb"].numpy()
         if "colour" not in self.without:
             rgb = Response.neutral().perturbed(rng, RECOLOURING)(rgb)
         maps["rgb"] = torch.from_numpy(rgb).permute(2, 0, 1)
-        kept = torch.from_numpy(rng.random((len(maps["features"]), 1, 1)) > FEATURE_DROPOUT)
-        maps["features"] = maps["features"].float() * (kept / (1 - FEATURE_DROPOUT))
-        return {name: image.roll(yaw * image.shape[-1] // COLUMNS, -1) for name, image in maps.items()}
+        maps["features"] = _with_dropout(rng, maps["features"])
+        return {name: image.roll(yaw * image.shape[-1] // self._turns, -1) for name, image in maps.items()}
+
+
+def _with_dropout(rng: Generator, features: Tensor) -> Tensor:
+    kept = torch.from_numpy(rng.random((*features.shape[:-2], 1, 1)) > FEATURE_DROPOUT)
+    return features.float() * (kept / (1 - FEATURE_DROPOUT))
+
+
+def _margin_loss(margin: Tensor, error: Tensor, known: Tensor) -> Tensor:
+    """The pinball loss, which is least at a quantile."""
+    beyond = error - enlarged(margin, HEAD_STRIDE)
+    return masked_mean(beyond.relu() - TOO_FAR_SHARE * beyond, known)
 
 
 def _certainty_loss(certainty: Tensor, error: Tensor, solid: Tensor) -> Tensor:

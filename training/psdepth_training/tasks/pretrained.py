@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from depth_core.errors import InputError
-from pano_depth_ros.networks.pano_lite.backbone import COLUMNS, OVERLAP, ROWS, WIDTH, Backbone
+from pano_depth_ros.networks.pano_lite.backbone import STORED_POSITIONS, WIDTH, Backbone
 from pano_depth_ros.networks.pano_resnet50 import ResNet50
 
 DINO = "facebook/dinov2-small"
@@ -29,9 +29,7 @@ def published_backbone() -> Backbone:
     positions = published["embeddings.position_embeddings"]
     side = round((positions.shape[1] - 1) ** 0.5)
     grid = positions[:, 1:].view(1, side, side, WIDTH).permute(0, 3, 1, 2)
-    backbone.positions.copy_(
-        F.interpolate(grid, (ROWS, COLUMNS + 2 * OVERLAP), mode="bicubic").flatten(2).transpose(1, 2)
-    )
+    backbone.positions.copy_(F.interpolate(grid, STORED_POSITIONS, mode="bicubic").flatten(2).transpose(1, 2))
     backbone.class_token.copy_(published["embeddings.cls_token"] + positions[:, :1])
     backbone.embed.load_state_dict(
         {part: published[f"embeddings.patch_embeddings.projection.{part}"] for part in ("weight", "bias")}
