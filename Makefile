@@ -25,8 +25,8 @@ lint: .venv/test.installed
 	mypy
 
 build: .venv/demo.installed
-	colcon --log-base build/log --log-level error build --paths . --cmake-args -Wno-dev -DCMAKE_BUILD_TYPE=Release "-DPython3_EXECUTABLE=$(VENV)/bin/python"
-	python scripts/fit_ros_wheels.py "$(PREFIX)"
+	colcon --log-base build/log --log-level error build --paths . requirements/tf2_msgs --cmake-args -Wno-dev -DCMAKE_BUILD_TYPE=Release "-DPython3_EXECUTABLE=$(VENV)/bin/python"
+	python scripts/fit_ros_wheels.py "$(PREFIX)" install/tf2_msgs
 
 # Not part of `make test`: see docs/install.md.
 stand-ins: .venv/test.installed

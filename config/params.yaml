@@ -13,7 +13,8 @@
     # Confidence is the chance of being within a pixel, or two in a pair above 1.8 megapixels. Pixels with
     # less are not `valid`, and are published as unknown.
     min_confidence: 0.7
-    # How far to refine. Each coarser level halves the detail, and is faster.
+    # How far to refine. Each level below `fine` halves the detail, and is faster. `finest` keeps thinner
+    # things, in up to four times as long.
     level: "fine"
     # Match at full (1), half (0.5) or quarter (0.25) size. Outputs keep the input's size.
     scale: 1.0
@@ -21,7 +22,9 @@
     min_disparity: 0
     # The greatest shift xL − xR searched; 0 for a quarter of the width.
     max_disparity: 0
-    # Refuse pictures that are clearly unrectified, exchanged, raw dual fisheye or tilted.
+    # A picture that is black or transparent where the robot hides the left view; empty for none.
+    mask: ""
+    # Refuse pictures that clearly show a camera set up wrongly, such as exchanged ones.
     check_pictures: true
     # Give the cloud an `rgb` field.
     use_color: true
@@ -31,8 +34,12 @@
     cloud_min_range: 0.0
     # The cloud leaves out what is farther, in metres; 0 for no limit.
     cloud_max_range: 0.0
-    # The scan's frame: level, with x ahead and z up, at the (left) lens or straight below it.
+    # A frame of your own for the scan: level, with x ahead and z up, at the (left) lens or straight below it.
+    # If it is empty, the node supplies one.
     scan_frame: ""
+    # The robot's level frame on the floor, to which TF gives the camera's mounting; empty for
+    # `base_footprint`, or else `base_link`.
+    base_frame: ""
     # Metres above the floor at which the scan's obstacles begin.
     scan_min_height: 0.15
     # Where they end: the robot's height.
@@ -50,9 +57,9 @@
     # Seconds from a pair's arrival to its outputs. The node goes below `level` and `scale` as far as that
     # needs; 0 for never.
     latency_budget: 0.0
-    # Metres from the floor to the left lens, for the scan; 0 if unknown.
+    # Metres from the floor to the left lens, for the scan; 0 to take the mounting from TF.
     mounting_height: 0.0
-    # How far the camera looks down, for the scan and the planes' kinds.
+    # How far the camera looks down, for the scan and the planes' kinds. It overrides TF.
     mounting_pitch_degrees: 0.0
     # Images of each camera that wait for their partner.
     queue_size: 5
@@ -74,13 +81,13 @@
     # Confidence is the chance of being within 10%. Pixels with less are not `valid`, and are published as
     # unknown.
     min_confidence: 0.3
+    # Refuse pictures that clearly show a camera set up wrongly, such as exchanged ones.
+    check_pictures: true
     # Metres from the floor straight up to the centre of the lenses. Measure it with a tape: every distance
     # scales with it.
     # camera_height:
-    # A 2:1 picture that is black where the robot's body or a logo hides the scene; empty for none.
+    # A 2:1 picture, black or transparent where the robot or a logo hides the scene; empty for none.
     mask: ""
-    # Refuse pictures that are clearly unrectified, exchanged, raw dual fisheye or tilted.
-    check_pictures: true
     # Give the cloud an `rgb` field.
     use_color: true
     # The cloud keeps every N-th pixel of every N-th row.
@@ -89,8 +96,12 @@
     cloud_min_range: 0.0
     # The cloud leaves out what is farther, in metres; 0 for no limit.
     cloud_max_range: 0.0
-    # The scan's frame: level, with x ahead and z up, at the (left) lens or straight below it.
+    # A frame of your own for the scan: level, with x ahead and z up, at the (left) lens or straight below it.
+    # If it is empty, the node supplies one.
     scan_frame: ""
+    # The robot's level frame on the floor, to which TF gives the camera's mounting; empty for
+    # `base_footprint`, or else `base_link`.
+    base_frame: ""
     # Metres above the floor at which the scan's obstacles begin.
     scan_min_height: 0.15
     # Where they end: the robot's height.
@@ -103,7 +114,7 @@
     marker_lifetime: 2.0
     # Seconds without an image after which diagnostics go stale.
     stale_after: 2.0
-    # The image's frame is optical (z forward, y down), rather than x forward and z up.
+    # The image's frame is optical (z forward, y down), although neither its name nor TF says so.
     optical_frame: false
     # How the IMU is turned within the panorama's axes (x to the centre column, z up): about x, first.
     imu_roll_degrees: 0.0

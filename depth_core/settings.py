@@ -86,7 +86,14 @@ class CloudSettings(Settings):
 
 class ScanSettings(Settings):
     scan_frame: Text = Field(
-        "", description="The scan's frame: level, with x ahead and z up, at the (left) lens or straight below it."
+        "",
+        description="A frame of your own for the scan: level, with x ahead and z up, at the (left) lens or straight "
+        "below it. If it is empty, the node supplies one.",
+    )
+    base_frame: Text = Field(
+        "",
+        description="The robot's level frame on the floor, to which TF gives the camera's mounting; "
+        "empty for `base_footprint`, or else `base_link`.",
     )
     scan_min_height: float = Field(
         0.15, ge=0.01, le=10, description="Metres above the floor at which the scan's obstacles begin."

@@ -13,7 +13,7 @@ from depth_core.errors import InputError
 from depth_core.runtime.status import Status
 
 from .estimator import StereoEstimator
-from .levels import LEVELS, Level
+from .levels import LEVELS, Level, refinements
 from .rig.pair import StereoPair
 from .settings import SCALES, StereoNodeSettings, StereoSettings
 
@@ -32,7 +32,7 @@ class Quality(NamedTuple):
 def qualities_up_to(best: Quality) -> list[Quality]:
     """Finest first. The coarse level is the last resort, since a smaller pair at a finer one is quicker."""
     scales = [scale for scale in SCALES if scale <= best.scale]
-    levels = [level for level in ("fine", "medium") if LEVELS.index(level) <= LEVELS.index(best.level)] or [best.level]
+    levels = LEVELS[refinements(best.level) : 0 : -1] or [best.level]
     qualities = [Quality(level, scale) for scale in scales for level in levels]
     if best.level == "finest":  # Enlarging a pair that was shrunk would gain nothing.
         qualities.insert(0, best)

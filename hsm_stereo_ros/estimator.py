@@ -7,6 +7,7 @@ import numpy as np
 
 from depth_core.inference.estimator import Estimator
 from depth_core.pictures.arrays import is_blank
+from depth_core.pictures.masks import Mask
 
 from .networks.interface import SomeStereoNetwork
 from .networks.program import StereoVariant
@@ -23,6 +24,7 @@ class StereoResult:
     confidence: np.ndarray  # H×W float32, 0 to 1
     valid: np.ndarray  # H×W bool: what depth images and clouds keep
     too_near: np.ndarray  # H×W bool: matched confidently, but beyond `max_disparity`
+    hidden: np.ndarray  # H×W bool: what the `mask` hides
     min_disparity: int
     max_disparity: int
 
@@ -35,6 +37,10 @@ class StereoEstimator(Estimator[StereoSettings, SomeStereoNetwork]):
     variant_type = StereoVariant
     shipped_weights = Path(__file__).parent / "weights" / "hsm-lite.safetensors"
 
+    def __init__(self, **settings: object) -> None:
+        super().__init__(**settings)
+        self._mask = Mask(self.settings.mask)
+
     def __call__(self, left: np.ndarray, right: np.ndarray) -> StereoResult:
         """The views are H×W×3 RGB or H×W grey."""
         return self.estimate(left, right, self.settings)
@@ -46,12 +52,15 @@ class StereoEstimator(Estimator[StereoSettings, SomeStereoNetwork]):
         disparity, confidence = self.run(self.variant(left.shape, settings), left, right)
         if is_blank(left) or is_blank(right):
             confidence[:] = 0
+        hidden = self._mask.hidden(*confidence.shape)
+        if self.settings.mask:
+            confidence[hidden] = 0
 
         confident = confidence > settings.min_confidence
         too_near = confident & (disparity > greatest + OVERSHOOT)
         valid = confident & ~too_near & (disparity > least - OVERSHOOT)
         disparity.clip(least, greatest, out=disparity)
-        return StereoResult(disparity, confidence, valid, too_near, least, greatest)
+        return StereoResult(disparity, confidence, valid, too_near, hidden, least, greatest)
 
     def variant(self, shape: tuple[int, ...], settings: StereoSettings) -> StereoVariant:
         height, width = shape[:2]

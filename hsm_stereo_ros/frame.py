@@ -9,19 +9,18 @@ from depth_core.geometry.cameras import OPTICAL_TO_BODY, Pinhole
 from depth_core.geometry.clouds import organised_cloud
 from depth_core.geometry.plane_fitting import PlaneFitter, sampled
 from depth_core.geometry.planes import Planes
-from depth_core.obstacles.scan import Scan, scan_of
+from depth_core.obstacles.sight import Mounting, Sight
 from depth_core.pictures.colours import colour_scale
 from depth_core.runtime.frame import Frame, NotConfiguredError
 
 from .deadline import Quality
 from .estimator import StereoResult
-from .rig.calibration import Mounting, StereoRig
+from .rig.calibration import StereoRig
+from .rig.mounting import mounting_of
 from .rig.pair import StereoPair
-from .rig.pair_check import pair_fault
 from .settings import StereoNodeSettings
+from .sight import LEAST_DISPARITY, sight_of
 
-LEAST_DISPARITY = 1.0  # Below this, matching noise alone could halve or double the depth.
-SUSPECT_DENSITY = 0.4  # Only a pair that matched worse is searched for a reason, so a good one costs nothing.
 PLANE_PIXELS = 12_000  # the size at which planes are fitted
 # A pixel is on a plane within a share of its depth, plus what an error in its disparity would add.
 PLANE_TOLERANCE_SHARE, PLANE_TOLERANCE_PIXELS = 0.022, 0.35
@@ -61,9 +60,13 @@ class StereoFrame(Frame):
     def valid(self) -> np.ndarray:
         return self.result.valid
 
-    @property
+    @cached_property
     def mounting(self) -> Mounting:
-        return Mounting(self.settings.mounting_height, np.radians(self.settings.mounting_pitch_degrees))
+        return mounting_of(self.settings.mounting_height, self.settings.mounting_pitch_degrees, self.pair.pose)
+
+    @property
+    def level_axes(self) -> np.ndarray:
+        return self.mounting.to_level.T
 
     @cached_property
     def disparity(self) -> np.ndarray:
@@ -96,19 +99,15 @@ class StereoFrame(Frame):
     def cloud(self) -> np.ndarray:
         return organised_cloud(self.camera, self.distance, self.pair.left, None, self.settings, self.device)
 
-    def scan(self) -> Scan:
-        mounting = self.mounting
-        if not (self.settings.scan_frame and mounting.height):
-            needed = "scan_frame, mounting_height and mounting_pitch_degrees"
-            raise NotConfiguredError(f"there is no scan until {needed} are set")
-        return scan_of(self.camera, self.distance, mounting.to_level, mounting.height, self.settings)
+    def sight(self) -> Sight:
+        if not self.mounting.height:
+            raise NotConfiguredError(
+                "there is no scan, since TF does not place the image's optical frame above base_frame: "
+                "publish that, or set mounting_height and mounting_pitch_degrees"
+            )
+        return sight_of(self.pair, self.result, self.mounting)
 
     def preview(self) -> np.ndarray:
         disparity = self.result.disparity
         low, high = np.quantile(disparity[::8, ::8], PREVIEW_QUANTILES)
         return colour_scale(np.where(self.valid, disparity, np.float32(np.nan)), float(low), float(high))
-
-    def fault(self) -> str:
-        if self.valid[::4, ::4].mean() >= SUSPECT_DENSITY:
-            return ""
-        return pair_fault(self.pair.left, self.pair.right, self.rig.principal_shift)

@@ -4,6 +4,8 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from functools import partial
 
+import numpy as np
+
 from depth_core.errors import InputError
 from depth_core.messages.decoding import Passthrough, decode
 from depth_core.messages.types import Message, stamp_of
@@ -40,7 +42,8 @@ class StereoInputs(Inputs[StereoNodeSettings, StereoPair]):
         if missing := [self._full_name(topic) for topic, infos in self._infos.items() if not infos]:
             raise InputError(f"no calibration has arrived on {' or '.join(missing)}: publish it, or remap the topic")
         infos = [_info_for(image, recent) for image, recent in zip(images, self._infos.values(), strict=True)]
-        return Capture(images[0], settings, partial(_decoded, images, infos))
+        pose = self.transforms.mounting(images[0], settings.base_frame)
+        return Capture(images[0], settings, partial(_decoded, images, infos, pose))
 
 
 def _info_for(image: Message, newest_first: Sequence[Message]) -> Message:
@@ -51,6 +54,8 @@ def _info_for(image: Message, newest_first: Sequence[Message]) -> Message:
     return nearest if gap(nearest) <= SAME_FRAME else newest_first[0]
 
 
-def _decoded(images: Sequence[Message], infos: Sequence[Message], passthrough: Passthrough) -> StereoPair:
+def _decoded(
+    images: Sequence[Message], infos: Sequence[Message], pose: np.ndarray | None, passthrough: Passthrough
+) -> StereoPair:
     left, right = as_pair(*(decode(image, passthrough) for image in images))
-    return StereoPair(left, right, StereoRig.from_camera_infos(infos, left), stamp_of(images[0]))
+    return StereoPair(left, right, StereoRig.from_camera_infos(infos, left), stamp_of(images[0]), pose=pose)

@@ -1,5 +1,6 @@
 """hsm_stereo_node."""
 
+import time
 from functools import partial
 
 from sensor_msgs.msg import CameraInfo
@@ -35,7 +36,7 @@ class StereoNode(DepthNode[StereoNodeSettings, StereoPair, StereoFrame]):
             self.subscribe_to_images(image_topic, partial(self._on_image, side), self.settings.queue_size)
 
     def _on_image(self, side: int, image: Message) -> None:
-        pair = self._pairer.add(side, image)
+        pair = self._pairer.add(side, image, time.monotonic_ns())
         self._unpaired = 0 if pair else self._unpaired + 1
         if self._pairer.skew is not None:
             self._report_skew(f"{1000 * self._pairer.skew:+.3f}")

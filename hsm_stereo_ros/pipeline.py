@@ -3,8 +3,7 @@
 import time
 from collections.abc import Callable
 
-from depth_core.runtime.picture_check import CONVINCING_FAULTS
-from depth_core.runtime.pipeline import Pipeline
+from depth_core.runtime.pipeline import Pipeline, refuse_for
 from depth_core.runtime.status import Status
 
 from .deadline import Deadline, Quality
@@ -12,14 +11,15 @@ from .estimator import StereoEstimator
 from .frame import StereoFrame
 from .rig.drift_corrector import DriftCorrector
 from .rig.pair import StereoPair
+from .rig.pair_watch import PairWatch
 from .settings import StereoNodeSettings, StereoSettings
 
 
 class StereoPipeline(Pipeline[StereoNodeSettings, StereoPair, StereoFrame]):
-    def __init__(self, settings: StereoNodeSettings, convincing_faults: int = CONVINCING_FAULTS) -> None:
-        super().__init__(settings, convincing_faults)
+    def __init__(self, settings: StereoNodeSettings) -> None:
         self._estimator = StereoEstimator(**settings.only(StereoSettings))
         self._deadline = Deadline()
+        self._watch = PairWatch()
         self.drift_corrector = DriftCorrector()
         self.backend = self._estimator.backend
 
@@ -29,11 +29,9 @@ class StereoPipeline(Pipeline[StereoNodeSettings, StereoPair, StereoFrame]):
         settings = settings.replaced(min_disparity=pair.rig.least_shift(settings.min_disparity))
         pair = self.drift_corrector.corrected(pair, enabled=settings.correct_drift)
         quality = self._deadline.choose(pair, settings)
-        if on_coarse and not self._check.doubts_the_camera:
+        if on_coarse:
             on_coarse(self._match(pair, settings, Quality("coarse", quality.scale)))
-        frame = self._match(pair, settings, quality)
-        self._check.inspect(frame)
-        return frame
+        return self._match(pair, settings, quality)
 
     def review(self, frame: StereoFrame, latency: float = 0) -> None:
         self._deadline.observe(frame.quality, frame.inference_seconds, latency, frame.settings.latency_budget)
@@ -48,4 +46,6 @@ class StereoPipeline(Pipeline[StereoNodeSettings, StereoPair, StereoFrame]):
             began = time.perf_counter()
             result = self._estimator.estimate(pair.left, pair.right, settings.replaced(**quality._asdict()))
             seconds = time.perf_counter() - began
+        if settings.check_pictures:
+            refuse_for(self._watch.fault(pair, result))
         return StereoFrame(settings, self.backend.device, pair, result, quality, seconds)

@@ -4,7 +4,7 @@ from pydantic import Field, model_validator
 
 from depth_core.inference.settings import ModelSettings
 from depth_core.runtime.settings import NodeSettings
-from depth_core.settings import AT_START, Settings
+from depth_core.settings import AT_START, Settings, Text
 
 from .levels import Level
 
@@ -32,6 +32,11 @@ class StereoSettings(ModelSettings):
     )
     max_disparity: int = Field(
         0, ge=0, le=MAX_SHIFT, description="The greatest shift xL − xR searched; 0 for a quarter of the width."
+    )
+    mask: Text = Field(
+        "",
+        description="A picture that is black or transparent where the robot hides the left view; empty for none.",
+        json_schema_extra=AT_START,
     )
 
     @model_validator(mode="after")
@@ -62,10 +67,16 @@ class StereoNodeSettings(DriftSettings, NodeSettings, StereoSettings):
         "as far as that needs; 0 for never.",
     )
     mounting_height: float = Field(
-        0.0, ge=0, le=100, description="Metres from the floor to the left lens, for the scan; 0 if unknown."
+        0.0,
+        ge=0,
+        le=100,
+        description="Metres from the floor to the left lens, for the scan; 0 to take the mounting from TF.",
     )
     mounting_pitch_degrees: float = Field(
-        0.0, ge=-90, le=90, description="How far the camera looks down, for the scan and the planes' kinds."
+        0.0,
+        ge=-90,
+        le=90,
+        description="How far the camera looks down, for the scan and the planes' kinds. It overrides TF.",
     )
     queue_size: int = Field(
         5, ge=1, le=100, description="Images of each camera that wait for their partner.", json_schema_extra=AT_START

@@ -13,13 +13,15 @@ from depth_core.errors import InputError
 from depth_core.geometry.cameras import UP
 from depth_core.geometry.plane_fitting import PlaneFitter, sampled
 from depth_core.geometry.planes import Planes
+from depth_core.geometry.rotations import tilt_of
 from depth_core.inference.estimator import Estimator
 from depth_core.pictures.arrays import as_rgb, shrunk
+from depth_core.pictures.masks import Mask
 
-from .levelling.turning import Levelling, tilt_of
+from .levelling.turning import Levelling
 from .levelling.zenith import seen_zenith
-from .masks import NOTHING_HIDDEN, black_poles, read_mask
-from .networks.conventions import HEAD_CAMERA, NormalClass
+from .masks import black_poles
+from .networks.conventions import CAMERA, HEAD_CAMERA, NormalClass
 from .networks.heads import PanoNetwork
 from .networks.output_format import Outputs
 from .networks.plane_instances import plane_seeds
@@ -45,7 +47,10 @@ class PanoResult:
     camera_height: float
     min_confidence: float
     seen: np.ndarray = field(repr=False)  # the upright picture that the network was given
+    seen_zenith: np.ndarray = field(repr=False)  # in that picture, by the network; zero if it gives none
+    hidden: np.ndarray = field(repr=False)  # bool: by the mask or a black pole
     find_planes: Callable[["PanoResult"], Planes] = field(repr=False)
+    upright: "PanoResult | None" = field(default=None, repr=False)  # before a tilted one's maps were turned back
 
     @cached_property
     def valid(self) -> np.ndarray:
@@ -78,7 +83,7 @@ class PanoEstimator(Estimator[PanoSettings, PanoNetwork]):
 
     def __init__(self, camera_height: float | None = None, **settings: object) -> None:
         super().__init__(camera_height=camera_height, **settings)
-        self._masked = read_mask(Path(self.settings.mask).expanduser()) if self.settings.mask else NOTHING_HIDDEN
+        self._masked = Mask(self.settings.mask).hidden(CAMERA.height, CAMERA.width)
 
     def __call__(self, rgb: np.ndarray, up: ArrayLike | None = None) -> PanoResult:
         """`rgb` is a 2:1 equirectangular picture of any size. `up`, the zenith in its axes, is otherwise seen in it."""
@@ -89,7 +94,7 @@ class PanoEstimator(Estimator[PanoSettings, PanoNetwork]):
         (rgb,) = as_rgb(rgb)
         hidden = self._masked | black_poles(rgb)
         small = shrunk(rgb, self.network.input_size)
-        fault = implausibility(small)
+        fault = implausibility(small, may_be_flat=settings.check_pictures)
         as_taken = cache(partial(self._outputs, small))
         if up is None:
             up = UP if fault else seen_zenith(small, as_taken().zenith, lambda view: self._outputs(view).zenith)
@@ -116,6 +121,8 @@ class PanoEstimator(Estimator[PanoSettings, PanoNetwork]):
             camera_height=settings.camera_height,
             min_confidence=settings.min_confidence,
             seen=rgb,
+            seen_zenith=outputs.zenith,
+            hidden=hidden,
             find_planes=partial(_fitted_planes, outputs.centres, outputs.offsets),
         )
 
@@ -135,6 +142,8 @@ class PanoEstimator(Estimator[PanoSettings, PanoNetwork]):
             confidence=levelling.tilted(level.confidence) * ~hidden,
             normal_class=levelling.tilted(level.normal_class),
             up=up,
+            hidden=hidden,
+            upright=level,
             find_planes=lambda result: levelling.tilted_planes(level.planes, result.valid),
         )
 

@@ -6,19 +6,19 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from depth_core.geometry.cameras import OPTICAL_TO_BODY, UP, Equirectangular
+from depth_core.geometry.cameras import OPTICAL_TO_BODY, Equirectangular
 from depth_core.geometry.clouds import organised_cloud
 from depth_core.geometry.planes import Planes
-from depth_core.obstacles.scan import Scan, scan_of
+from depth_core.geometry.rotations import tilt_of, to_level
+from depth_core.obstacles.sight import Mounting, Sight
 from depth_core.pictures.colours import distance_colours
-from depth_core.runtime.frame import Frame, NotConfiguredError
+from depth_core.runtime.frame import Frame
 
 from .estimator import PanoResult
-from .levelling.turning import tilt_of, to_level
 from .networks.conventions import CAMERA
 from .panorama import Panorama
-from .picture_check import picture_fault, tilt_fault
 from .settings import PanoNodeSettings
+from .sight import sight_of
 
 PREVIEW_NEAR, PREVIEW_FAR = 0.5, 8  # camera heights
 LEVEL_ENOUGH = 3  # degrees of tilt up to which the image's own frame can be the scan's
@@ -68,16 +68,19 @@ class PanoFrame(Frame):
         colours = cv2.resize(self.panorama.rgb, (CAMERA.width, CAMERA.height))
         return organised_cloud(CAMERA, self.distance, colours, self.rotation, self.settings, self.device)
 
-    def scan(self) -> Scan:
-        up, settings = self.panorama.up, self.settings
-        if not settings.scan_frame and (settings.optical_frame or tilt_of(up) > LEVEL_ENOUGH):
-            raise NotConfiguredError("there is no scan, since the image's frame is tilted or optical: set scan_frame")
-        return scan_of(CAMERA, self.distance, to_level(up), settings.camera_height, settings)
+    @property
+    def mounting(self) -> Mounting:
+        return Mounting(self.settings.camera_height, to_level(self.result.up))
+
+    @property
+    def level_axes(self) -> np.ndarray | None:
+        if not self.settings.optical_frame and tilt_of(self.result.up) <= LEVEL_ENOUGH:
+            return None
+        return (self.mounting.to_level @ self.to_body).T
+
+    def sight(self) -> Sight:
+        return sight_of(self.result)
 
     def preview(self) -> np.ndarray:
         height = self.settings.camera_height
         return distance_colours(self.distance, PREVIEW_NEAR * height, PREVIEW_FAR * height)
-
-    def fault(self) -> str:
-        is_levelled = not np.array_equal(self.panorama.up, UP)
-        return picture_fault(self.panorama.rgb) or tilt_fault(self.result.seen, is_levelled)

@@ -5,21 +5,22 @@ from functools import partial
 
 import numpy as np
 
-from depth_core.geometry.cameras import UP
+from depth_core.geometry.cameras import OPTICAL_TO_BODY
 from depth_core.messages.decoding import Passthrough, decode
 from depth_core.messages.types import Message, stamp_of
 from depth_core.runtime.inputs import Capture, Inputs
 from depth_core.runtime.status import Status
 
 from .levelling.gravity import LONGEST_GAP, Gravity, imu_to_panorama
-from .levelling.turning import tilt_of
 from .panorama import Panorama
 from .settings import PanoNodeSettings
 from .stereo_ground import StereoGround
 
 IMAGE_TOPIC, IMU_TOPIC, STEREO_PLANES_TOPIC = "image", "imu", "stereo_planes"
+OPTICAL_ENDINGS = ("_optical", "_optical_frame")
+MOSTLY_DOWN = 0.8
 NO_IMU_SAMPLE = (
-    f"the panorama is not levelled, since no usable IMU sample is within {LONGEST_GAP} s of it: "
+    f"the IMU does not level the panorama, since no usable IMU sample is within {LONGEST_GAP} s of it: "
     "check that the IMU runs, on the camera's clock"
 )
 NO_GROUND = (
@@ -43,7 +44,9 @@ class PanoInputs(Inputs[PanoNodeSettings, Panorama]):
 
     def capture(self, images: Sequence[Message], settings: PanoNodeSettings) -> Capture[PanoNodeSettings, Panorama]:
         (image,) = images
-        up, up_status = self._up_for(image, settings)
+        pose = self.transforms.mounting(image, settings.base_frame)
+        settings = settings.replaced(optical_frame=settings.optical_frame or _is_optical(image, pose))
+        up, up_status = self._up_for(image, pose, settings)
         height, height_status = self._camera_height(settings)
         self._status = up_status | height_status
         return Capture(image, settings.replaced(camera_height=height), partial(_decoded, image, up))
@@ -51,16 +54,19 @@ class PanoInputs(Inputs[PanoNodeSettings, Panorama]):
     def status(self) -> Status:
         return self._status
 
-    def _up_for(self, image: Message, settings: PanoNodeSettings) -> tuple[np.ndarray, Status]:
-        if self._gravity.frame_id is None:
-            return UP, Status()
-        up = self._gravity.up_at(stamp_of(image))
-        if up is None:
-            return UP, Status.of({"tilt (degrees)": "unknown"}, NO_IMU_SAMPLE)
-        angles = settings.imu_roll_degrees, settings.imu_pitch_degrees, settings.imu_yaw_degrees
-        is_optical = settings.optical_frame and self._gravity.frame_id == image.header.frame_id
-        up = imu_to_panorama(*angles, is_optical) @ up
-        return up, Status.of({"tilt (degrees)": f"{tilt_of(up):.1f}"})
+    def _up_for(
+        self, image: Message, pose: np.ndarray | None, settings: PanoNodeSettings
+    ) -> tuple[np.ndarray | None, Status]:
+        """From the IMU, or else from TF, or else it is left to the picture."""
+        to_body = OPTICAL_TO_BODY if settings.optical_frame else np.eye(3)
+        if (up := self._gravity.up_at(stamp_of(image))) is not None:
+            angles = settings.imu_roll_degrees, settings.imu_pitch_degrees, settings.imu_yaw_degrees
+            is_optical = settings.optical_frame and self._gravity.frame_id == image.header.frame_id
+            return imu_to_panorama(*angles, is_optical) @ up, Status.of({"levelled by": "IMU"})
+        warning = "" if self._gravity.frame_id is None else NO_IMU_SAMPLE
+        if pose is not None:
+            return to_body @ pose[2, :3], Status.of({"levelled by": "TF"}, warning)
+        return None, Status.of({"levelled by": "picture"}, warning)
 
     def _camera_height(self, settings: PanoNodeSettings) -> tuple[float, Status]:
         measured = self._ground.camera_height(settings) if settings.height_from_stereo else settings.camera_height
@@ -68,5 +74,10 @@ class PanoInputs(Inputs[PanoNodeSettings, Panorama]):
         return height, Status.of({"camera height (m)": f"{height:.3f}"}, "" if measured else NO_GROUND)
 
 
-def _decoded(image: Message, up: np.ndarray, passthrough: Passthrough) -> Panorama:
+def _is_optical(image: Message, pose: np.ndarray | None) -> bool:
+    """By its name, or since TF has its y pointing down."""
+    return image.header.frame_id.endswith(OPTICAL_ENDINGS) or (pose is not None and pose[2, 1] < -MOSTLY_DOWN)
+
+
+def _decoded(image: Message, up: np.ndarray | None, passthrough: Passthrough) -> Panorama:
     return Panorama.checked(decode(image, passthrough), up)

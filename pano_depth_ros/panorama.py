@@ -13,10 +13,10 @@ ASPECT_TOLERANCE = 0.01  # of the width
 @dataclass(frozen=True)
 class Panorama:
     rgb: np.ndarray  # 8-bit, 2:1
-    up: np.ndarray  # the zenith, in the picture's axes
+    up: np.ndarray | None  # the zenith, in the picture's axes, unless only the picture can tell
 
     @classmethod
-    def checked(cls, picture: np.ndarray, up: np.ndarray) -> "Panorama":
+    def checked(cls, picture: np.ndarray, up: np.ndarray | None) -> "Panorama":
         (rgb,) = as_rgb(picture)
         height, width = rgb.shape[:2]
         if abs(width - 2 * height) > max(ASPECT_TOLERANCE * width, 1):

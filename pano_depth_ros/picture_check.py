@@ -3,7 +3,8 @@
 import cv2
 import numpy as np
 
-from .levelling.tilt import seen_tilt
+from .estimator import PanoResult
+from .levelling.zenith import remaining_tilt
 
 SIDE = 64  # pixels across each fisheye circle, in the small copy that is inspected
 # Regions, in radii from a circle's centre.
@@ -32,10 +33,14 @@ def picture_fault(rgb: np.ndarray) -> str:
     return ""
 
 
-def tilt_fault(rgb: np.ndarray, is_levelled: bool) -> str:
-    if (tilt := seen_tilt(rgb)) is None:
+def tilt_fault(result: PanoResult, is_told: bool) -> str:
+    """Whether the levelled picture is still clearly tilted. `is_told` if an IMU, TF or the user gave its zenith."""
+    if result.fault or (tilt := remaining_tilt(result.seen, result.seen_zenith)) is None:
         return ""
     fault = f"the panorama is tilted by about {tilt:.0f}°"
-    if is_levelled:
-        return f"{fault} even after levelling: check imu_roll_degrees, imu_pitch_degrees and imu_yaw_degrees"
-    return f"{fault} or more: stand the camera upright, or give its IMU"
+    if is_told:
+        return (
+            f"{fault} even after levelling, so the IMU or TF contradicts the picture: "
+            "check the camera's mounting, and imu_roll_degrees, imu_pitch_degrees and imu_yaw_degrees"
+        )
+    return f"{fault} or more, and cannot be levelled from the picture: stand the camera upright, or give its IMU"

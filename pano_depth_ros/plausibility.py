@@ -13,6 +13,7 @@ LEAST_COARSE_SHARE = 0.4  # of the picture's standard deviation. Scenes keep ove
 DIM_WHITE, USUAL_WHITE = 64, 200  # grey levels of a picture's brightest parts
 
 # A flat photo's sides do not meet, and its top and bottom rows are not one point each.
+FLAT_PHOTO = "the picture does not close round the camera: give a full equirectangular panorama, not a flat photo"
 SEAM_WINDOW = 9  # rows
 ROUGHNESS_STEP = 16  # columns
 LEAST_STEP = 0.5  # grey levels, so that nothing is divided by zero
@@ -20,7 +21,7 @@ BROKEN_SEAM = 3  # times the step between other columns
 ROUGH_POLE = 0.9  # The plainer the break, the less rough a pole need be: this, over the break's square root.
 
 
-def implausibility(rgb: np.ndarray) -> str:
+def implausibility(rgb: np.ndarray, may_be_flat: bool) -> str:
     """Why no range can be had from a picture of the network's size, or nothing."""
     grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
     coarse = cv2.resize(cv2.medianBlur(grey, 3), COARSE_SIZE, interpolation=cv2.INTER_AREA)
@@ -28,8 +29,8 @@ def implausibility(rgb: np.ndarray) -> str:
         return "the picture is dark or blank: check the lens caps, the exposure and the light"
     if coarse.std() < LEAST_COARSE_SHARE * grey.std():
         return "the picture is noise: check the camera's gain, and the image's encoding"
-    if _is_flat(grey.astype(np.float32)):
-        return "the picture does not close round the camera: give a full equirectangular panorama, not a flat photo"
+    if may_be_flat and _is_flat(grey.astype(np.float32)):
+        return FLAT_PHOTO
     return ""
 
 

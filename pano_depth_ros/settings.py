@@ -3,11 +3,11 @@
 from pydantic import Field
 
 from depth_core.inference.settings import ModelSettings
-from depth_core.runtime.settings import NodeSettings
+from depth_core.runtime.settings import CheckSettings, NodeSettings
 from depth_core.settings import AT_START, Text
 
 
-class PanoSettings(ModelSettings):
+class PanoSettings(CheckSettings, ModelSettings):
     camera_height: float = Field(
         ge=0.05,
         le=10,
@@ -23,14 +23,14 @@ class PanoSettings(ModelSettings):
     )
     mask: Text = Field(
         "",
-        description="A 2:1 picture that is black where the robot's body or a logo hides the scene; empty for none.",
+        description="A 2:1 picture, black or transparent where the robot or a logo hides the scene; empty for none.",
         json_schema_extra=AT_START,
     )
 
 
 class PanoNodeSettings(NodeSettings, PanoSettings):
     optical_frame: bool = Field(
-        False, description="The image's frame is optical (z forward, y down), rather than x forward and z up."
+        False, description="The image's frame is optical (z forward, y down), although neither its name nor TF says so."
     )
     imu_roll_degrees: float = Field(
         0.0,

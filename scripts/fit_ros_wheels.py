@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 
-PACKAGE = "pano_stereo_depth"
 VENV, SITE = Path(sys.prefix), Path(sysconfig.get_path("purelib"))
 
 
@@ -31,7 +30,7 @@ def keep_includes_private(wheels: Path) -> None:
 
 def link_workspace(prefix: Path) -> None:
     """Lets the executables in the venv find the built messages, with nothing sourced."""
-    links = {SITE / PACKAGE: next(prefix.glob(f"**/*-packages/{PACKAGE}"))}
+    links = {SITE / prefix.name: next(prefix.glob(f"**/*-packages/{prefix.name}"))}
     links |= {VENV / "lib" / library.name: library for library in prefix.glob("lib/*.so")}
     for link, target in links.items():
         link.unlink(missing_ok=True)
@@ -40,11 +39,11 @@ def link_workspace(prefix: Path) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("built", nargs="?", type=Path, help="The built package, to link into the venv instead.")
+    parser.add_argument("built", nargs="*", type=Path, help="Built packages, to link into the venv instead.")
     parser.add_argument("--wheels", type=Path, default=VENV, help="Their prefix, if it is not the venv.")
     options = parser.parse_args()
-    if options.built:
-        link_workspace(options.built.resolve())
-    else:
+    for prefix in options.built:
+        link_workspace(prefix.resolve())
+    if not options.built:
         mend_cmake_exports(options.wheels)
         keep_includes_private(options.wheels)

@@ -5,9 +5,11 @@ SciPy is imported on first use: that takes a fifth of a second, and most runs se
 
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 
 from ..errors import InputError
+from .cameras import UP
 
 
 def rotation_of(quaternion: np.ndarray) -> np.ndarray:
@@ -42,3 +44,16 @@ def rotation_from_degrees(roll_pitch_yaw: Sequence[float]) -> np.ndarray:
     from scipy.spatial.transform import Rotation
 
     return Rotation.from_euler("xyz", roll_pitch_yaw, degrees=True).as_matrix()
+
+
+def to_level(up: np.ndarray) -> np.ndarray:
+    """Takes the sensor's axes to those in which `up` is z, and x keeps its heading."""
+    x, y, z = up
+    roll = np.arctan2(y, z)
+    pitch = np.arctan2(-x, np.hypot(y, z))
+    return cv2.Rodrigues(np.array([0, pitch, 0]))[0] @ cv2.Rodrigues(np.array([roll, 0, 0]))[0]
+
+
+def tilt_of(up: np.ndarray) -> float:
+    """In degrees."""
+    return float(np.degrees(np.arccos(np.clip(up @ UP / np.linalg.norm(up), -1, 1))))

@@ -1,12 +1,20 @@
 """Pairs left and right images by stamp."""
 
+from collections import deque
 from collections.abc import Callable, Collection
+from itertools import pairwise
+from statistics import median_low
 
 from .types import Message, stamp_of
 
 Pair = tuple[Message, Message]
 # Finds an image's partner among the other camera's, and gives its stamp. A tolerance of 0 s asks for an equal stamp.
 Matcher = Callable[[Message, Collection[Message], float], int | None]
+
+# Images with no stamps are of one moment only if they arrive together.
+TOGETHER_SHARE = 0.4  # of the time between two frames
+TOGETHER_AT_FIRST = 25_000_000  # nanoseconds, until that time is known
+RECENT_ARRIVALS = 6
 
 
 def nearest_stamp(image: Message, candidates: Collection[Message], tolerance: float) -> int | None:
@@ -27,11 +35,16 @@ class Pairer:
         self._tolerance = tolerance
         self._waiting: list[dict[int, Message]] = [{}, {}]  # for each side, by stamp
         self._newest = [0, 0]
+        self._arrivals: list[deque[int]] = [deque(maxlen=RECENT_ARRIVALS) for _ in range(2)]
         self.skew: float | None = None  # seconds from the left stamp to the right, in the closest recent candidates
 
-    def add(self, side: int, image: Message) -> Pair | None:
+    def add(self, side: int, image: Message, arrival: int) -> Pair | None:
+        """`arrival` is in nanoseconds, on any one clock."""
         stamp = stamp_of(image)
         own, others = self._waiting[side], self._waiting[1 - side]
+        self._arrivals[side].append(arrival)
+        if stamp == 0 and others and not self._arrived_together():
+            others.clear()
         if stamp < self._newest[side]:  # Stale, later stamps would crowd every new one out of the queue.
             own.clear()
         self._newest[side] = stamp
@@ -50,6 +63,13 @@ class Pairer:
             for queue, member in zip(self._waiting, pair, strict=True)
         ]
         return pair
+
+    def _arrived_together(self) -> bool:
+        periods = [later - earlier for times in self._arrivals for earlier, later in pairwise(times)]
+        # One period alone may span a lost frame.
+        longest = TOGETHER_SHARE * median_low(periods) if len(periods) > 1 else TOGETHER_AT_FIRST
+        left, right = (times[-1] for times in self._arrivals)
+        return abs(left - right) <= longest
 
     def _measure_skew(self) -> None:
         lefts, rights = self._waiting

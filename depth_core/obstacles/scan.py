@@ -1,18 +1,21 @@
-"""Obstacles within a band of heights, by bearing, as a planar laser would report them."""
+"""Obstacles within a band of heights, by bearing. A beam is free only as far as the band was seen to be empty."""
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
-from ..geometry.cameras import Camera, pixel_rays
 from ..settings import ScanSettings
+from .fan import BEAM, Fan
+from .ground import Ground, ground_of
+from .screens import before_screens
+from .sight import Sight
 
-BEAM = np.radians(1)  # the width of each
-MOST_PIXELS = 150_000  # A larger image is thinned to fewer.
-SUPPORT = 3  # points that make an obstacle, so that a stray one does not
-# The share of a beam's rays that must be known to reach the band, before it may report
-SEEN_FOR_OBSTACLE = 0.5  # an obstacle, since the rest could hide a nearer one,
-SEEN_FOR_FREE = 0.95  # or free space.
+SUPPORT = 3  # rays that make an obstacle, so that a stray one does not
+DROP_DEPTH, DROP_DEPTH_PER_HEIGHT = 0.13, 0.08  # metres, and more for a high camera, whose errors are larger
+SMALLEST_DROP = np.ones((3, 3), np.uint8)  # rays
+WIDEST_SLIT = 0.15  # metres
+SLIT_BEAMS = (3, 5, 7, 11)
 
 
 @dataclass(frozen=True)
@@ -20,83 +23,88 @@ class Scan:
     first_bearing: float  # radians, anticlockwise from x; each next beam is `BEAM` on
     ranges: np.ndarray  # metres along the floor. +Inf is free as far as `reach`, -Inf too near, and NaN unknown.
     reach: float
+    blind_range: float = 0  # metres, within which the bottom of the band is mostly out of view
+
+    @property
+    def bearings(self) -> np.ndarray:
+        return self.first_bearing + BEAM * np.arange(len(self.ranges))
+
+    @property
+    def unknown_share(self) -> float:
+        return float(np.isnan(self.ranges).mean())
 
 
-@dataclass(frozen=True)
-class _Crossings:
-    """The rays that cross the band within reach. Distances are in metres along the floor."""
+def scan_of(sight: Sight, band: ScanSettings) -> Scan:
+    fan, reach = sight.fan, band.scan_range_max
+    ground = ground_of(fan, sight.ends, sight.height)
+    rises = ground.rises(fan)
+    nearest = np.where(sight.blind, np.float32(np.nan), sight.nearest)
+    heights = ground.heights(nearest, rises)
+    believed = sight.ends if sight.screened is None else np.where(sight.screened, np.float32(np.nan), nearest)
+    enters, leaves = _crossing(ground, rises, band)
+    crosses = (leaves > 0) & (enters < reach)
 
-    first_beam: int  # its bearing, in multiples of `BEAM`
-    beam_count: int
-    beams: np.ndarray  # of each ray, counted from the first
-    enters: np.ndarray
-    leaves: np.ndarray
-    ends: np.ndarray  # at the surface that the ray meets; NaN or infinite as the image has it
+    ranges = np.minimum(_obstacles(fan, nearest, heights, band), _drops(fan, believed, ground, rises))
+    ranges = _without_slits(ranges, wraps=fan.is_all_round)
+    if sight.screened is not None:
+        seen = _obstacles(fan, sight.ends, np.where(np.isnan(sight.ends), np.nan, heights), band)
+        ranges = before_screens(sight, heights, np.where(crosses, enters, np.inf), ranges, seen, band)
 
-    def count_by_beam(self, chosen: np.ndarray) -> np.ndarray:
-        return np.bincount(self.beams[chosen], minlength=self.beam_count)
-
-
-def scan_of(camera: Camera, distance: np.ndarray, to_level: np.ndarray, height: float, band: ScanSettings) -> Scan:
-    """From a depth or range image, taken `height` above the floor. `to_level` turns its axes to x ahead and z up."""
-    reach = band.scan_range_max
-    rays = _crossings(camera, distance, to_level, height, band)
-    ranges = _nearest_obstacles(rays, reach)
-
-    seen = _share_seen(rays, ranges)
-    passes_beyond_reach = (rays.ends > reach) & (rays.leaves > reach)
-    is_free = (seen >= SEEN_FOR_FREE) & (rays.count_by_beam(passes_beyond_reach) >= SUPPORT)
-    is_unknown = np.where(np.isinf(ranges), ~is_free, seen < SEEN_FOR_OBSTACLE)
-    is_too_near = rays.count_by_beam(np.isneginf(rays.ends)) >= SUPPORT
-    ranges[is_unknown] = np.nan
-    ranges[is_too_near] = -np.inf
-    return Scan(float(rays.first_beam * BEAM), ranges, reach)
+    blind_ranges = _blind_ranges(fan, sight.blind, ground, rises, band)
+    could_pass = nearest if sight.screened is None else sight.ends
+    is_free = _is_supported(fan, crosses & (leaves > reach) & (could_pass > reach)) & (blind_ranges < reach)
+    ranges = np.where(ranges > reach, np.where(is_free, np.inf, np.nan), ranges)
+    ranges[_is_supported(fan, crosses & np.isneginf(nearest))] = -np.inf
+    return Scan(float(fan.first_beam * BEAM), ranges.astype(np.float32), reach, float(np.median(blind_ranges)))
 
 
-def _crossings(
-    camera: Camera, distance: np.ndarray, to_level: np.ndarray, height: float, band: ScanSettings
-) -> _Crossings:
-    stride = int((distance.size / MOST_PIXELS) ** 0.5) + 1
-    x, y, z = to_level.astype(np.float32) @ pixel_rays(camera, stride).reshape(-1, 3).T
-    beams = np.round(np.arctan2(y, x) / BEAM).astype(int)
-    if camera.sees_all_round:  # Straight behind is one beam, not two.
-        beams[beams == round(np.pi / BEAM)] *= -1
-    first_beam = beams.min()
-
-    # The tiny numbers spare a vertical ray and a level one a division by zero.
-    along_floor = np.maximum(np.hypot(x, y), 1e-6)
-    slope = np.where(z == 0, 1e-9, z) / along_floor
-    meets_bottom = (band.scan_min_height - height) / slope
-    meets_top = (band.scan_max_height - height) / slope
-    enters = np.minimum(meets_bottom, meets_top).clip(0)
-    leaves = np.maximum(meets_bottom, meets_top)
-    ends = distance[::stride, ::stride].ravel() * along_floor
-    crosses = (leaves > 0) & (enters < band.scan_range_max)
-    return _Crossings(
-        first_beam=first_beam,
-        beam_count=np.ptp(beams) + 1,
-        beams=beams[crosses] - first_beam,
-        enters=enters[crosses],
-        leaves=leaves[crosses],
-        ends=ends[crosses],
-    )
+def true_ranges(fan: Fan, ends: np.ndarray, height: float, band: ScanSettings) -> np.ndarray:
+    """Where the rays' ends are exact, and so need no caution."""
+    ground = ground_of(fan, ends, height)
+    rises = ground.rises(fan)
+    return np.minimum(_obstacles(fan, ends, ground.heights(ends, rises), band), _drops(fan, ends, ground, rises))
 
 
-def _nearest_obstacles(rays: _Crossings, reach: float) -> np.ndarray:
+def _crossing(ground: Ground, rises: np.ndarray, band: ScanSettings) -> tuple[np.ndarray, np.ndarray]:
+    """Where each ray enters the band, and leaves it. Either may be behind the camera."""
+    runs = 1 / rises
+    bottom, top = (runs * np.float32(level - ground.height) for level in (band.scan_min_height, band.scan_max_height))
+    return np.minimum(bottom, top), np.maximum(bottom, top)
+
+
+def _is_supported(fan: Fan, rays: np.ndarray) -> np.ndarray:
+    return fan.by_beam(np.count_nonzero(rays, 0)).sum(1) >= SUPPORT
+
+
+def _obstacles(fan: Fan, ends: np.ndarray, heights: np.ndarray, band: ScanSettings) -> np.ndarray:
     """For each beam, the `SUPPORT`-th nearest of its points within the band, or +Inf."""
-    hits = (rays.ends >= rays.enters) & (rays.ends <= np.minimum(rays.leaves, reach))
-    beams, ends = rays.beams[hits], rays.ends[hits]
-    counts = np.bincount(beams, minlength=rays.beam_count)
-    sorted_ends = ends[np.lexsort((ends, beams))]  # by beam, and then by distance
-    beam_starts = counts.cumsum() - counts
-    supported = counts >= SUPPORT
-    ranges = np.full(rays.beam_count, np.inf, np.float32)
-    ranges[supported] = sorted_ends[beam_starts[supported] + SUPPORT - 1]
+    in_band = (heights >= band.scan_min_height) & (heights <= band.scan_max_height)
+    by_beam = cv2.transpose(np.where(in_band, ends, np.float32(np.inf))).reshape(-1, fan.per_beam * len(ends))
+    for _ in range(SUPPORT - 1):
+        by_beam[np.arange(len(by_beam)), by_beam.argmin(1)] = np.inf
+    return by_beam.min(1)
+
+
+def _drops(fan: Fan, ends: np.ndarray, ground: Ground, rises: np.ndarray) -> np.ndarray:
+    """Each beam's first edge: where a ray that ends well below the ground would have met it."""
+    is_below = (ground.heights(ends, rises) < -DROP_DEPTH - DROP_DEPTH_PER_HEIGHT * ground.height) & (rises < 0)
+    is_below = cv2.morphologyEx(is_below.view(np.uint8), cv2.MORPH_OPEN, SMALLEST_DROP).view(bool)
+    lowest = is_below.argmax(0), np.arange(len(fan.bearings))
+    return fan.by_beam(np.where(is_below[lowest], -ground.height / rises[lowest], np.inf)).min(1)
+
+
+def _without_slits(ranges: np.ndarray, wraps: bool) -> np.ndarray:
+    """A beam through a fence's gap would clear a way that no robot can take."""
+    margin = max(SLIT_BEAMS)
+    padded = np.pad(ranges.astype(np.float32), margin, "wrap" if wraps else "reflect")[:, None]
+    for beams in SLIT_BEAMS:
+        closed = cv2.morphologyEx(padded, cv2.MORPH_OPEN, np.ones((beams, 1), np.uint8))[margin:-margin, 0]
+        ranges = np.where(closed * (beams - 1) * BEAM < WIDEST_SLIT, np.minimum(closed, ranges), ranges)
     return ranges
 
 
-def _share_seen(rays: _Crossings, ranges: np.ndarray) -> np.ndarray:
-    """For each beam: of the rays that would enter the band before its obstacle, those that are known to get there."""
-    before_obstacle = rays.enters < ranges[rays.beams]
-    arrives = rays.ends >= rays.enters
-    return rays.count_by_beam(before_obstacle & arrives) / np.maximum(rays.count_by_beam(before_obstacle), 1)
+def _blind_ranges(fan: Fan, blind: np.ndarray, ground: Ground, rises: np.ndarray, band: ScanSettings) -> np.ndarray:
+    """For each beam: how far its lowest ray goes before it is down to the bottom of the band."""
+    descent = -rises[blind.argmin(0), np.arange(len(fan.bearings))]
+    above_bottom = max(ground.height - band.scan_min_height, 0)
+    return fan.by_beam(np.where(blind.all(0), np.inf, above_bottom / np.maximum(descent, 1e-6))).max(1)

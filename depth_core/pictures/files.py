@@ -12,13 +12,16 @@ from ..errors import InputError
 from .arrays import check_size
 
 
-def read_picture(source: Path | BinaryIO, turn_upright: bool = True) -> np.ndarray:
+def read_picture(source: Path | BinaryIO, turn_upright: bool = True, transparent_as_black: bool = False) -> np.ndarray:
     """RGB or grey, in the file's own bit depth."""
     try:
         with Image.open(source) as picture:
             check_size(*picture.size)
             if turn_upright:
                 ImageOps.exif_transpose(picture, in_place=True)
+            if transparent_as_black and picture.has_transparency_data:
+                rgba = np.asarray(picture.convert("RGBA"))
+                return rgba[..., :3] * (rgba[..., 3:] > 127)
             return np.asarray(picture if picture.mode in ("RGB", "L", "I;16", "I", "F") else picture.convert("RGB"))
     except (OSError, SyntaxError, Image.DecompressionBombError) as error:
         name = source if isinstance(source, Path) else "in the message"

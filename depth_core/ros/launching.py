@@ -15,7 +15,7 @@ from launch_ros.actions import Node
 from ..errors import InputError
 from . import EXECUTABLES, PACKAGE
 
-DISPLAYED = ("points2", "plane_markers", "preview")
+DISPLAYED = ("points2", "plane_markers", "scan", "preview")
 PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")  # Fast DDS 2's, and 3's
 
 # Each launch argument is a default and a description.

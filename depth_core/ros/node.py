@@ -13,8 +13,10 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.qos_overriding_options import QoSOverridingOptions
 from rclpy.timer import Timer
 from sensor_msgs.msg import CompressedImage, Image
+from tf2_msgs.msg import TFMessage
 
 from ..errors import InputError
+from ..geometry.transforms import STATIC_TF_TOPIC, TF_TOPIC
 from ..installation import running_copy
 from ..messages.types import Message
 from ..runtime.frame import SensorFrame
@@ -31,6 +33,7 @@ from .parameters import Parameters
 REPORT_PERIOD = 1.0  # seconds
 OVERRIDABLE = QoSOverridingOptions.with_default_policies()
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+TF_DEPTH = 100  # messages, as tf2's listener keeps
 
 Callback = Callable[[Message], None]
 
@@ -55,6 +58,8 @@ class DepthNode(Node, Generic[SensorSettings, Arrays, SensorFrame]):
             )
             for topic in (*sensor.topics, *sensor.coarse_topics)
         }
+        self._tf = self.create_publisher(TFMessage, TF_TOPIC, TF_DEPTH)
+        self._listen_to_tf()
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self._maybe_latched: dict[str, Callable[[], object]] = {}  # by topic: how to subscribe if it is
         self.create_steady_timer(REPORT_PERIOD, self._report)
@@ -118,7 +123,7 @@ class DepthNode(Node, Generic[SensorSettings, Arrays, SensorFrame]):
 
     def publish(self, topic: str, message: Message) -> None:
         with self._publishing:
-            self._output_publishers[topic].publish(message)
+            (self._tf if topic == TF_TOPIC else self._output_publishers[topic]).publish(message)
 
     def refuse(self, reason: str, error: Exception | None = None) -> None:
         self.health.refused(reason)
@@ -130,6 +135,12 @@ class DepthNode(Node, Generic[SensorSettings, Arrays, SensorFrame]):
     def destroy_node(self) -> None:
         self._publishing.acquire()  # never released: no thread may publish on what is destroyed
         super().destroy_node()
+
+    def _listen_to_tf(self) -> None:
+        add = self.inputs.transforms.add
+        latched = QoSProfile(depth=TF_DEPTH, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+        self.create_subscription(TFMessage, STATIC_TF_TOPIC, lambda message: add(message, static=True), latched)
+        self.subscribe(TFMessage, TF_TOPIC, lambda message: add(message, static=False), TF_DEPTH)
 
     def _report(self) -> None:
         self._subscribe_where_latched()

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
@@ -9,7 +10,8 @@ import torch
 
 from ..geometry.cameras import Camera
 from ..geometry.planes import Planes
-from ..obstacles.scan import Scan
+from ..obstacles.scan import Scan, scan_of
+from ..obstacles.sight import Mounting, Sight
 from .settings import NodeSettings
 
 
@@ -58,16 +60,26 @@ class Frame(ABC):
     @abstractmethod
     def cloud(self) -> np.ndarray: ...
 
+    @property
     @abstractmethod
-    def scan(self) -> Scan:
+    def mounting(self) -> Mounting:
+        """Of `camera`."""
+
+    @property
+    @abstractmethod
+    def level_axes(self) -> np.ndarray | None:
+        """The scan's, within the image's frame, unless that can serve as it is."""
+
+    @abstractmethod
+    def sight(self) -> Sight:
         """May raise NotConfiguredError."""
+
+    @cached_property
+    def scan(self) -> Scan:
+        return scan_of(self.sight(), self.settings)
 
     @abstractmethod
     def preview(self) -> np.ndarray: ...
-
-    @abstractmethod
-    def fault(self) -> str:
-        """What the pictures show to be wrong with the camera, or nothing."""
 
     @property
     def density(self) -> float:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Generic
 
+from ..geometry.transforms import Transforms
 from ..messages.decoding import Passthrough
 from ..messages.types import Message
 from .pipeline import Arrays, SensorSettings
@@ -26,6 +27,7 @@ class Inputs(ABC, Generic[SensorSettings, Arrays]):
     def __init__(self, full_name: Callable[[str], str] = str) -> None:
         """`full_name` gives a relative topic's name as the user knows it."""
         self._full_name = full_name
+        self.transforms = Transforms()  # Its owner fills it.
 
     @abstractmethod
     def add(self, topic: str, message: Message, settings: SensorSettings) -> None:

@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 from ..devices import enough_memory
 from ..geometry.plane_tracking import PlaneTracker
 from ..geometry.planes import Planes
+from ..geometry.transforms import TF_TOPIC
 from ..messages.building import Builder
 from ..messages.types import Message, MessageTypes, stamp_of
 from .frame import Frame, NotConfiguredError, SensorFrame
@@ -46,6 +47,8 @@ class Source(Generic[GivenFrame]):
         self.frame = frame
         self.build = build  # It has the frame's header.
         self.history = history
+        self.status = Status()  # what its topics have to say
+        self.transforms: list[Message] = []  # that the last message needs
 
     @cached_property
     def planes(self) -> Planes:
@@ -73,7 +76,6 @@ class Outputs(Generic[SensorFrame]):
     def messages(self, frame: SensorFrame, image: Message, wanted: Collection[str]) -> Iterator[tuple[str, Message]]:
         """With the header of `image`, in the order of `topics`. Each can be sent before the next is made."""
         self._history.advance_to(stamp_of(image))
-        self._status = Status()
         source = Source(frame, Builder(self._types, stamp_of(image), image.header.frame_id), self._history)
         for topic in self.topics:
             if topic.name in wanted:
@@ -81,9 +83,13 @@ class Outputs(Generic[SensorFrame]):
                     with enough_memory():
                         message = topic.make(source)
                 except NotConfiguredError as error:
-                    self._status |= Status.of(warning=str(error))
-                else:
-                    yield topic.name, message
+                    source.status |= Status.of(warning=str(error))
+                    continue
+                if source.transforms:
+                    yield TF_TOPIC, self._types("tf2_msgs/TFMessage", transforms=source.transforms)
+                    source.transforms = []
+                yield topic.name, message
+        self._status = source.status
 
     def status(self) -> Status:
         """As of the last frame."""

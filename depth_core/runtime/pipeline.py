@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
+from ..errors import InputError
 from ..inference.backends.interface import Backend
 from .frame import SensorFrame
-from .picture_check import CONVINCING_FAULTS, PictureCheck
 from .settings import NodeSettings
 from .status import Status
 
@@ -19,9 +19,9 @@ class Pipeline(ABC, Generic[SensorSettings, Arrays, SensorFrame]):
 
     backend: Backend
 
-    def __init__(self, settings: SensorSettings, convincing_faults: int = CONVINCING_FAULTS) -> None:
+    @abstractmethod
+    def __init__(self, settings: SensorSettings) -> None:
         """Of `settings`, only those that are fixed at start count here. Each frame brings its own."""
-        self._check = PictureCheck(convincing_faults)
 
     @abstractmethod
     def process(
@@ -34,3 +34,9 @@ class Pipeline(ABC, Generic[SensorSettings, Arrays, SensorFrame]):
 
     @abstractmethod
     def status(self) -> Status: ...
+
+
+def refuse_for(fault: str) -> None:
+    """For what the pictures show to be wrong with the camera, if anything."""
+    if fault:
+        raise InputError(f"{fault}. If that is mistaken, turn check_pictures off")

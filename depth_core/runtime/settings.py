@@ -9,7 +9,8 @@ from ..settings import AT_START, CloudSettings, ScanSettings, Settings
 
 class CheckSettings(Settings):
     check_pictures: bool = Field(
-        True, description="Refuse pictures that are clearly unrectified, exchanged, raw dual fisheye or tilted."
+        True,
+        description="Refuse pictures that clearly show a camera set up wrongly, such as exchanged ones.",
     )
 
 

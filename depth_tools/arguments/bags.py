@@ -28,7 +28,7 @@ PLAY = Command(
 DEMO = Command("demo", "demo.demo", "Play the bundled bag through both live nodes, and write a report.", INSTALL_ROS)
 
 INPUT_OPTIONS = ("left", "right", "left_info", "right_info", "panorama", "imu")  # Each names a topic.
-PER_SENSOR_SETTINGS = ("checkpoint", "scan_frame")  # as --stereo-checkpoint and --pano-checkpoint
+PER_SENSOR_SETTINGS = ("checkpoint", "scan_frame", "mask")  # as --stereo-checkpoint and --pano-checkpoint
 NODE_ONLY_SETTINGS = ("image_transport", "stale_after", "use_color", "latency_budget")
 
 
@@ -50,7 +50,11 @@ def _bag(parser: ArgumentParser) -> None:
     for name in sensor_names:
         parser.add_argument(f"--{name}-truth", metavar="TOPIC", help="A depth image or a LiDAR cloud.")
         parser.add_argument(f"--{name}-checkpoint", metavar="FILE", help="Default: the shipped weights.")
-        parser.add_argument(f"--{name}-scan-frame", metavar="FRAME", help="The level frame of its scan.")
+        parser.add_argument(f"--{name}-scan-frame", metavar="FRAME", help="A level frame of your own for its scan.")
+        parser.add_argument(
+            f"--{name}-mask", metavar="FILE", help="Black or transparent where the robot hides the view."
+        )
+    parser.add_argument("--mask", metavar="FILE", help="The panorama's, or the pair's in a bag that has only that.")
     parser.add_argument("--topics", help="The outputs to record, such as depth/image,points2. Default: all.")
     parser.add_argument("--start", type=float, default=0, help="Seconds from the bag's start.")
     parser.add_argument("--end", type=float, default=math.inf, help="Likewise.")

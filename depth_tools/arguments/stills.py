@@ -38,7 +38,10 @@ def _stereo(parser: ArgumentParser) -> None:
 def _pano(parser: ArgumentParser) -> None:
     parser.add_argument("image", type=Path)
     parser.add_argument(
-        "--up", type=float, nargs=3, metavar=("X", "Y", "Z"), help="The zenith, in the axes of a tilted panorama."
+        "--up",
+        type=float,
+        nargs=3,
+        metavar=("X", "Y", "Z"),
+        help="The zenith, in the panorama's axes. Default: seen in the picture.",
     )
-    for group in (PanoSettings, CheckSettings):
-        add_settings(parser, group)
+    add_settings(parser, PanoSettings)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from depth_core.errors import InputError
+from depth_core.geometry.transforms import Transforms
 from depth_core.messages.pairing import Pairer, nearest_stamp
 from depth_core.messages.types import Message, stamp_of
 from hsm_stereo_ros.settings import StereoNodeSettings
@@ -14,7 +15,6 @@ from pano_depth_ros.levelling.gravity import HISTORY
 from .discovery import RecordedCamera
 from .recording import TF_TYPE, Recording, message_of
 from .salvage import Record
-from .transforms import Transforms
 
 LOOK_AHEAD = 200_000_000  # nanoseconds for which a frame waits for what was recorded just after it
 TRUTH_TOLERANCE = 60_000_000  # nanoseconds: a little over half of a 10 Hz LiDAR's period
@@ -39,6 +39,7 @@ class BagFrame:
     truth: Message | None
     truth_info: Message | None
     unpaired: int  # images of this camera so far that made no frame
+    transforms: Transforms  # which goes on changing as the bag is read
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,9 @@ class FrameReader:
         """Frames, and between them the TF records to carry over, in the bag's order."""
         waiting: deque[_WaitingFrame | Record] = deque()
         tf_topics = [name for name, info in self.bag.topics.items() if info.type_name == TF_TYPE]
+        for topic in tf_topics:  # A mounting that is recorded late holds from the start.
+            if topic.endswith("tf_static") and (first := self.bag.first(topic)) is not None:
+                self.transforms.add(first, static=True)
         for record in self.bag.records({*self._views, *self._truths, *self._unread_inputs, *tf_topics}):
             while waiting and waiting[0].time < record.time - LOOK_AHEAD:
                 yield self._completed(waiting.popleft())
@@ -98,8 +102,7 @@ class FrameReader:
 
     def _take_tf(self, record: Record, in_span: bool) -> Record | None:
         is_static = record.topic.endswith("tf_static")
-        if self._truths:  # Only ground truth is placed through TF.
-            self.transforms.add(message_of(record), is_static)
+        self.transforms.add(message_of(record), is_static)
         if not (in_span or is_static):
             return None
         span_start = self.bag.start + round(self._span.start * 1e9)
@@ -117,7 +120,7 @@ class FrameReader:
         camera, side = self._views[record.topic]
         image = message_of(record)
         self._image_counts[camera] += 1
-        images = self.pairer.add(side, image) if len(camera.images) == 2 else (image,)
+        images = self.pairer.add(side, image, record.time) if len(camera.images) == 2 else (image,)
         if images is None:
             return None
         number = self._frame_counts[camera]
@@ -136,7 +139,8 @@ class FrameReader:
         if truth is not None and abs(stamp_of(truth) - stamp) > TRUTH_TOLERANCE:
             truth = None
         truth_info = self._nearest(camera.truth_info, stamp)
-        return BagFrame(camera, entry.time, entry.images, self._other_inputs(camera), truth, truth_info, entry.unpaired)
+        inputs = self._other_inputs(camera)
+        return BagFrame(camera, entry.time, entry.images, inputs, truth, truth_info, entry.unpaired, self.transforms)
 
     def _nearest(self, topic: str | None, stamp: int) -> Message | None:
         newest_first = reversed(self._truths[topic]) if topic else ()

@@ -11,14 +11,24 @@ from rosbags.image import image_to_cvimage
 from depth_core.geometry.cameras import Camera
 from depth_core.messages.bag_types import BagTypes
 from depth_core.messages.types import Message
+from depth_core.obstacles.scan import Scan
+from depth_core.obstacles.sight import Mounting
 from depth_core.runtime.outputs import Outputs
 from depth_core.runtime.sensor import SomeSensor
 from depth_core.runtime.settings import NodeSettings
 from depth_core.runtime.status import Status
+from depth_core.settings import ScanSettings
 from hsm_stereo_ros.rig.calibration import StereoRig
 from hsm_stereo_ros.rig.pair import StereoPair
 
 from .frames import BagFrame
+
+
+@dataclass(frozen=True)
+class PlacedScan:
+    scan: Scan
+    mounting: Mounting
+    band: ScanSettings
 
 
 @dataclass(frozen=True)
@@ -30,6 +40,7 @@ class FrameResult:
     distance: np.ndarray  # the published depth or range
     messages: dict[str, Message]  # by relative topic
     latency: float  # seconds
+    scan: PlacedScan | None  # if the camera's mounting is known
     status: Status = field(default_factory=Status)
 
     @property
@@ -59,6 +70,7 @@ class OfflineProcessor:
     def process(self, recorded: BagFrame, wanted: Collection[str]) -> FrameResult:
         for topic, message in recorded.other_inputs:
             self.add_input(topic, message)
+        self._inputs.transforms = recorded.transforms
         began = time.perf_counter()
         capture = self._inputs.capture(recorded.images, self.settings)
         arrays = capture.decode(image_to_cvimage)
@@ -79,6 +91,7 @@ class OfflineProcessor:
             distance=frame.distance,
             messages=messages,
             latency=latency,
+            scan=PlacedScan(frame.scan, frame.mounting, frame.settings) if frame.mounting.height else None,
             status=self._inputs.status() | self._pipeline.status() | self._outputs.status(),
         )
 

@@ -6,20 +6,34 @@ from dataclasses import asdict, dataclass
 from depth_core.metrics import Braking
 
 from ..reports import plots
-from ..reports.pages import KMH_PER_METRE_A_SECOND, rendered_page
+from ..reports.pages import rendered_page
 from .band_errors import GOOD_COVERAGE, GOOD_MRE
 from .discovery import RecordedCamera
 from .run import ACTIVITIES, BagRun
-from .scorecard import Figures, Scorecard
+from .scorecard import Scorecard
+from .verdicts import LEAST_RIGHT, MOST_UNSAFE, SELF_CHECKS, summary
 
 REFUSALS_LISTED = 5  # the commonest
 PLOT_TITLES = {
     "mre": "Mean relative error",
+    "scan_unsafe": "Unsafe beams (share of the scan)",
+    "scan_unknown": "Unknown beams (share of the scan)",
     "density": "Density (share of pixels with a distance)",
     "latency_ms": "Latency (ms)",
     "stamp_skew_ms": "Stamp skew, right less left (ms)",
     "photometric_error": "Photometric error (grey levels)",
     "temporal_change": "Temporal stability (median relative change)",
+}
+
+# The figures on the page, with their formats. metrics.json has more.
+HEADINGS = {
+    "coverage": ("Pixels with a distance", "{:.0%}"),
+    "mre": ("Mean relative error", "{:.1%}"),
+    "mae": ("Mean error (m)", "{:.3f}"),
+    "rmse": ("Root mean square error (m)", "{:.3f}"),
+    "delta1": ("Pixels within 25%", "{:.1%}"),
+    "avgerr": ("Mean disparity error (px)", "{:.2f}"),
+    "bad2": ("Pixels over 2 px wrong", "{:.1f}%"),
 }
 
 
@@ -55,8 +69,20 @@ def write_report(run: BagRun, remark: str = "") -> None:
     }
     run.folder.write("metrics.json", json.dumps(metrics, indent=1) + "\n")
     criteria = {"mre": GOOD_MRE, "coverage": GOOD_COVERAGE, "braking": Braking()}
+    criteria |= {
+        "unsafe": MOST_UNSAFE,
+        "right": LEAST_RIGHT,
+        "self_checks": [check.rule() for check in SELF_CHECKS.values()],
+    }
     page = rendered_page(
-        "bag.html", bags=bags, remark=remark, notes=notes, sections=sections, summary=_summary, criteria=criteria
+        "bag.html",
+        bags=bags,
+        remark=remark,
+        notes=notes,
+        sections=sections,
+        summary=summary,
+        criteria=criteria,
+        headings=HEADINGS,
     )
     run.folder.write("report.html", page)
 
@@ -64,36 +90,10 @@ def write_report(run: BagRun, remark: str = "") -> None:
         title = section.camera.sensor.title
         for card in section.scorecards:
             heading = f"{title}, {card.label}" if len(section.scorecards) > 1 else title
-            print(f"{heading}: {_summary(card.figures())}")
+            print(f"{heading}: {summary(card.figures())}")
     for line in filter(None, [*notes, remark]):
         print(line)
     print(f"Open {run.folder.path / 'report.html'}")
-
-
-def _summary(figures: Figures) -> str:
-    frames = "1 frame" if figures.frames == 1 else f"{figures.frames} frames"
-    counts = f"{frames}, {figures.dropped:.0f} dropped"
-    overall = figures.by_range.get("all", {})
-    if "mre" in overall:
-        error = f"Mean error {overall['mre']:.1%} ({overall['mae']:.3f} m)"
-        return f"{counts}. {error} on {overall['coverage']:.0%} of the true pixels. {_verdict(figures)}."
-    if overall or not figures.frames:
-        return f"{counts}. No distance could be scored."
-    medians = figures.medians
-    checks = [f"density {medians['density']:.0%}"]
-    if "photometric_error" in medians:
-        checks.append(f"photometric error {medians['photometric_error']:.1f} grey levels")
-    if "temporal_change" in medians:
-        checks.append(f"change between frames {medians['temporal_change']:.1%}")
-    return f"{counts}. With no ground truth, accuracy is unknown: {', '.join(checks)}."
-
-
-def _verdict(figures: Figures) -> str:
-    if figures.good_range_m is None or figures.stopping_speed_m_s is None:
-        return "It is good at no distance"
-    near, far = figures.good_range_m
-    speed = KMH_PER_METRE_A_SECOND * figures.stopping_speed_m_s
-    return f"Good from {near:g} to {far:.1f} m, within which a vehicle stops from {speed:.0f} km/h"
 
 
 def _notes(run: BagRun) -> list[str]:

@@ -12,7 +12,8 @@ from tqdm import tqdm
 
 from depth_core.errors import InputError
 from depth_core.files.output_folder import OutputFolder
-from depth_core.messages.types import stamp_of
+from depth_core.geometry.transforms import TF_TOPIC
+from depth_core.messages.types import Message, stamp_of
 
 from .discovery import RecordedCamera
 from .export import export_sample
@@ -26,7 +27,7 @@ from .truth import truth_map
 
 RESULT_FILES = ("bag", "metrics.json", "report.html")
 ACTIVITIES = ("reading", "estimating", "building", "judging", "writing")  # that a frame's time is divided into
-SHOWN_FRAMES = 3  # spread evenly over the bag
+SHOWN_FRAMES = 30  # spread evenly over the bag
 
 
 @dataclass(frozen=True)
@@ -105,13 +106,14 @@ class BagRun:
             recorded = chosen if variant is variants[0] else []
             illustrate = self._is_due_for_pictures(frame.camera, variant.scorecard)
             try:
-                result = self._result(variant, frame, {*recorded, *SCENE_TOPICS} if illustrate else recorded)
+                result = self._result(
+                    variant, frame, recorded if variant.scorecard.frames else {*recorded, *SCENE_TOPICS}
+                )
             except InputError as error:
                 variant.scorecard.add_refusal(frame, str(error))
                 continue
             with self._timed("writing"):
-                topics = [topic for topic in recorded if topic in result.messages]
-                recorder.write({f"/{sensor.name}/{topic}": result.messages[topic] for topic in topics}, frame.time)
+                recorder.write(_named(result.messages, recorded, sensor.name), frame.time)
             with self._timed("judging"):
                 if truth is None:
                     truth = self._truth(frame, result, recorder)
@@ -132,7 +134,7 @@ class BagRun:
 
     def _truth(self, frame: BagFrame, result: FrameResult, recorder: Recorder) -> np.ndarray | None:
         try:
-            truth = truth_map(frame, result.camera, result.to_camera_axes, self.frames.transforms)
+            truth = truth_map(frame, result.camera, result.to_camera_axes)
         except InputError as error:
             self.truth_problems[str(error)] += 1
             return None
@@ -161,3 +163,9 @@ class BagRun:
         finally:
             for number, handler in earlier.items():
                 signal.signal(number, handler)
+
+
+def _named(messages: Mapping[str, Message], recorded: Collection[str], namespace: str) -> dict[str, Message]:
+    """By their topics in the result bag. A scan brings its frame with it."""
+    named = {TF_TOPIC: messages[TF_TOPIC]} if TF_TOPIC in messages and "scan" in recorded else {}
+    return named | {f"/{namespace}/{topic}": messages[topic] for topic in recorded if topic in messages}

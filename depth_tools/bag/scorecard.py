@@ -6,15 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from depth_core.geometry.cameras import Camera
 from depth_core.messages.types import stamp_of
 from depth_core.metrics import Braking
+from depth_core.obstacles.fan import Fan
+from depth_core.obstacles.scoring import BeamShares, judged, true_scan
 from depth_core.runtime.sensor import SomeSensor
 from depth_core.runtime.status import Status
 
 from .band_errors import EVERYWHERE, MOST_PIXELS, Band, BandErrors
 from .frames import BagFrame
 from .pictures import frame_pictures, scene_pictures
-from .processors import FrameResult
+from .processors import FrameResult, PlacedScan
 from .self_checks import photometric_error, temporal_change
 
 WORST_SHOWN = 3
@@ -37,6 +40,7 @@ class Figures:
     readings: dict[str, str]
     medians: dict[str, float]
     frames_with_truth: int
+    scan: dict[str, float]  # the shares of its beams, where there is ground truth
     by_range: dict[str, dict[str, float]]
     good_range_m: Band | None
     stopping_speed_m_s: float | None
@@ -57,6 +61,8 @@ class Scorecard:
         self.refusals: Counter[str] = Counter()
         self.status = Status()  # as of the last frame
         self.shown: list[ShownFrame] = []
+        self.scene: dict[str, np.ndarray] = {}  # the first frame's cloud and planes, by caption
+        self._beams: list[BeamShares] = []
         self.worst: list[ShownFrame] = []
         self._bag_start = bag_start
         self._errors = BandErrors(sensor.distance_bands)
@@ -75,15 +81,27 @@ class Scorecard:
         seconds = self._note_arrival(frame)
         self.status = result.status
         measures = self._measure(frame, result, truth)
+        true_ranges = None
+        if result.scan:
+            measures["scan_unknown"] = result.scan.scan.unknown_share
+            true_ranges = None if truth is None else _true_scan(result.scan, result.camera, truth)
+            if true_ranges is not None and (shares := judged(result.scan.scan, true_ranges)):
+                self._beams.append(shares)
+                measures["scan_unsafe"] = shares.unsafe
         for name, value in measures.items():
             if np.isfinite(value):
                 self.series[name][seconds] = value
 
         error = measures.get("mre", np.nan)
+        self.scene = self.scene or scene_pictures(result)
+        is_among_worst = np.isfinite(error) and (len(self.worst) < WORST_SHOWN or error > self.worst[-1].error)
+        if not (illustrate or is_among_worst):
+            return
+        pictures = frame_pictures(result, truth, true_ranges)
         if illustrate:
-            self.shown.append(ShownFrame(seconds, error, frame_pictures(result, truth) | scene_pictures(result)))
-        if np.isfinite(error) and (len(self.worst) < WORST_SHOWN or error > self.worst[-1].error):
-            self.worst.append(ShownFrame(seconds, error, frame_pictures(result, truth)))
+            self.shown.append(ShownFrame(seconds, error, pictures))
+        if is_among_worst:
+            self.worst.append(ShownFrame(seconds, error, pictures))
             self.worst.sort(key=lambda shown: shown.error, reverse=True)
             del self.worst[WORST_SHOWN:]
 
@@ -107,6 +125,7 @@ class Scorecard:
             readings=dict(self.status.readings),
             medians={name: float(np.median(list(values.values()))) for name, values in self.series.items()},
             frames_with_truth=self._errors.frames,
+            scan=BeamShares(*np.mean(self._beams, 0).tolist())._asdict() if self._beams else {},
             by_range={_name_of(band): means for band, means in self._errors.means().items()},
             good_range_m=good_range,
             stopping_speed_m_s=Braking().speed(good_range[1]) if good_range else None,
@@ -134,6 +153,10 @@ class Scorecard:
                 measures["photometric_error"] = photometric_error(result.views, result.rig, distance, stride)
         self._previous_distance = distance
         return measures
+
+
+def _true_scan(placed: PlacedScan, camera: Camera, truth: np.ndarray) -> np.ndarray:
+    return true_scan(Fan.of(camera, placed.mounting.to_level), truth, placed.mounting.height, placed.band)
 
 
 def _name_of(band: Band) -> str:

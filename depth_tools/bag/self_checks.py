@@ -7,11 +7,12 @@ from hsm_stereo_ros.rig.calibration import StereoRig
 
 
 def temporal_change(distance: np.ndarray, previous: np.ndarray | None) -> float:
-    """The median relative change since the previous frame."""
+    """The median relative change. A pixel that has a distance in only one has changed wholly."""
     if previous is None or previous.shape != distance.shape:
         return np.nan
-    both = np.isfinite(distance) & np.isfinite(previous)
-    return float(np.median(np.abs(distance[both] / previous[both] - 1))) if both.any() else np.nan
+    known, was_known = np.isfinite(distance), np.isfinite(previous)
+    ratios = np.divide(distance, previous, np.zeros_like(distance), where=known & was_known)[known | was_known]
+    return float(np.median(np.abs(ratios - 1))) if len(ratios) else np.nan
 
 
 def photometric_error(views: tuple[np.ndarray, ...], rig: StereoRig, depth: np.ndarray, stride: int) -> float:

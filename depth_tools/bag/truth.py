@@ -11,7 +11,6 @@ from depth_core.pictures.arrays import check_size
 from hsm_stereo_ros.rig.calibration import Projection
 
 from .frames import BagFrame
-from .transforms import Transforms
 
 UNITS = {"32FC1": ("f4", 1.0), "16UC1": ("u2", 0.001), "mono16": ("u2", 0.001)}  # NumPy's type, and metres
 WIDEST_GAP = np.radians(2.5)  # between a LiDAR's lines, through which it may see what the camera cannot
@@ -20,7 +19,7 @@ NEAREST_POINT = 0.05  # metres; what is nearer is the sensor itself
 ASPECT_TOLERANCE = 0.01  # within which a true depth image has the camera's shape
 
 
-def truth_map(frame: BagFrame, camera: Camera, to_camera_axes: np.ndarray, transforms: Transforms) -> np.ndarray | None:
+def truth_map(frame: BagFrame, camera: Camera, to_camera_axes: np.ndarray) -> np.ndarray | None:
     """Metres along `pixel_rays`, NaN where unknown. `to_camera_axes` turns the image's frame to the camera model's."""
     truth, image = frame.truth, frame.images[0]
     if truth is None:
@@ -35,7 +34,7 @@ def truth_map(frame: BagFrame, camera: Camera, to_camera_axes: np.ndarray, trans
         raise InputError(
             "the true depth image has another frame or shape than the camera, and no camera_info to place it by"
         )
-    pose = transforms.between(truth, image)
+    pose = frame.transforms.between(truth, image)
     return projected((points @ pose[:3, :3].T + pose[:3, 3]) @ to_camera_axes.T, camera)
 
 

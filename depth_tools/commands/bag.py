@@ -79,6 +79,8 @@ def _output_folder(options: Namespace) -> OutputFolder:
 
 
 def _processors(cameras: Sequence[RecordedCamera], options: Namespace) -> Processors:
+    masked = PANO if any(camera.sensor is PANO for camera in cameras) else STEREO
+    setattr(options, f"{masked.name}_mask", getattr(options, f"{masked.name}_mask") or options.mask)
     variants = {camera: _settings_by_label(camera.sensor, options) for camera in cameras}
     if options.compare and all(len(labelled) == 1 for labelled in variants.values()):
         raise InputError(f"--compare changes nothing for this bag's cameras: give, say, {COMPARE_EXAMPLES}")

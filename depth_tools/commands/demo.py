@@ -14,16 +14,21 @@ from rosbags.image import image_to_cvimage
 from depth_core.files.output_folder import OutputFolder
 from depth_core.geometry.cameras import OPTICAL_TO_BODY
 from depth_core.messages.decoding import decode
+from depth_core.messages.types import Message
+from depth_core.obstacles.scan import Scan
+from depth_core.obstacles.sight import Mounting
 from depth_core.pictures.arrays import as_rgb
 from depth_core.ros import EXECUTABLES
 from depth_core.runtime.sensor import SomeSensor
 from depth_core.runtime.settings import NodeSettings
+from hsm_stereo_ros.rig.mounting import pitched
 from hsm_stereo_ros.settings import StereoNodeSettings
 from pano_depth_ros.networks.conventions import CAMERA as PANORAMA_CAMERA
+from pano_depth_ros.settings import PanoNodeSettings
 
 from ..bag.discovery import find_cameras
 from ..bag.frames import BagFrame, FrameReader, Span
-from ..bag.processors import FrameResult, rig_of
+from ..bag.processors import FrameResult, PlacedScan, rig_of
 from ..bag.recording import Recording
 from ..bag.report import write_report
 from ..bag.run import RESULT_FILES, BagRun
@@ -94,4 +99,14 @@ class LiveProcessor:
             distance=image_to_cvimage(messages[node.sensor.distance_topic]),
             messages=messages,
             latency=latency,
+            scan=_placed(messages["scan"], self._settings),
         )
+
+
+def _placed(message: Message, settings: NodeSettings) -> PlacedScan:
+    if isinstance(settings, PanoNodeSettings):
+        mounting = Mounting(settings.camera_height, np.eye(3))
+    else:
+        assert isinstance(settings, StereoNodeSettings)
+        mounting = pitched(settings.mounting_height, settings.mounting_pitch_degrees)
+    return PlacedScan(Scan(message.angle_min, np.asarray(message.ranges), message.range_max), mounting, settings)

@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 
 from depth_core.files.output_folder import OutputFolder
-from depth_core.geometry.cameras import UP
 from depth_core.geometry.clouds import write_ply
 from depth_core.geometry.planes import Planes
 from depth_core.pictures.files import read_picture, write_pfm, write_picture
@@ -51,8 +50,8 @@ def stereo(options: Namespace) -> None:
 def pano(options: Namespace) -> None:
     folder = _output_folder(options.output, PANORAMA_FILES, [options.image])
     settings = PanoNodeSettings.checked(**given_settings(options, PanoNodeSettings))
-    panorama = Panorama.checked(read_picture(options.image), np.array(options.up or UP))
-    frame = PanoPipeline(settings, convincing_faults=1).process(panorama, settings)
+    panorama = Panorama.checked(read_picture(options.image), options.up and np.array(options.up))
+    frame = PanoPipeline(settings).process(panorama, settings)
     planes = _planes_json(frame.planes)
     cloud = frame.cloud()
     writers: dict[str, Writer] = {
@@ -62,6 +61,8 @@ def pano(options: Namespace) -> None:
         "preview.png": lambda path: write_picture(path, frame.preview()),
     }
     _write(folder, writers, outdated=PANORAMA_FILES)
+    if frame.result.fault:
+        print(f"warning: {frame.result.fault}", file=sys.stderr)
     print(f"{frame.density:.0%} of the pixels are valid, with {len(frame.planes)} planes")
 
 
@@ -82,7 +83,7 @@ def _read_pair(options: Namespace) -> tuple[StereoPair, StereoNodeSettings]:
 
 def _matched(pair: StereoPair, settings: StereoNodeSettings) -> StereoFrame:
     """A node corrects drift from the next frame on. Here the same pair serves as the next."""
-    pipeline = StereoPipeline(settings, convincing_faults=1)
+    pipeline = StereoPipeline(settings)
     frame = pipeline.process(pair, settings)
     pipeline.review(frame)
     if drift := pipeline.drift_corrector.drift:

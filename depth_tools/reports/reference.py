@@ -18,8 +18,8 @@ INTRODUCTION = """# Reference
 <!-- Written by `make docs`. -->
 
 Outputs and settings of each node. A *live* parameter can be changed with `ros2 param set`. One that is *also offline*
-is a keyword of the estimator too, and an option of its command: `max_disparity` is `--max-disparity`. The file commands
-also take `check_pictures`, and `psdepth stereo` takes `correct_drift`.
+is a keyword of the estimator too, and an option of its command: `max_disparity` is `--max-disparity`. `psdepth stereo`
+also takes `check_pictures` and `correct_drift`.
 """
 
 

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from depth_core.errors import InputError
-from depth_core.geometry.cameras import OPTICAL_TO_BODY, Pinhole
+from depth_core.geometry.cameras import Pinhole
 from depth_core.messages.types import Message
 
 SHORTEST_BASELINE, LONGEST_BASELINE = 0.003, 10.0  # metres
@@ -90,17 +89,6 @@ class StereoRig:
     @property
     def _disparity_at_one_metre(self) -> float:
         return self.camera.fx * self.baseline
-
-
-@dataclass(frozen=True)
-class Mounting:
-    height: float = 0  # metres above the floor; 0 if unknown
-    pitch: float = 0  # radians, looking down
-
-    @property
-    def to_level(self) -> np.ndarray:
-        """Takes the optical axes to x ahead and z up."""
-        return cv2.Rodrigues(np.array([0.0, self.pitch, 0]))[0] @ OPTICAL_TO_BODY
 
 
 class _Entries(NamedTuple):

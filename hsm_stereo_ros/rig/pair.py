@@ -20,6 +20,7 @@ class StereoPair:
     rig: StereoRig
     stamp: int = 0  # nanoseconds
     corrected: Drift = NO_DRIFT  # what has been taken out of `right`
+    pose: np.ndarray | None = None  # 4×4: the left optical frame on the robot's base, if TF gives it
 
 
 def as_pair(left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -7,9 +7,8 @@ import cv2
 import numpy as np
 
 from depth_core.geometry.cameras import UP, Equirectangular, pixel_rays
+from depth_core.geometry.rotations import tilt_of
 from depth_core.pictures.arrays import shrunk
-
-from .turning import tilt_of
 
 # Finding edges.
 VIEW = Equirectangular(512, 256)

@@ -5,26 +5,14 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from depth_core.geometry.cameras import UP, Equirectangular, pixel_rays
+from depth_core.geometry.cameras import Equirectangular, pixel_rays
 from depth_core.geometry.planes import Planes
+from depth_core.geometry.rotations import to_level
 from depth_core.pictures.arrays import shrunk
 
 from ..networks.conventions import CAMERA
 
 ANTIALIAS_SIGMA = 0.5  # pixels of `CAMERA`, for an upright picture that is smaller
-
-
-def to_level(up: np.ndarray) -> np.ndarray:
-    """Takes the sensor's axes to those in which `up` is z, and x keeps its heading."""
-    x, y, z = up
-    roll = np.arctan2(y, z)
-    pitch = np.arctan2(-x, np.hypot(y, z))
-    return cv2.Rodrigues(np.array([0, pitch, 0]))[0] @ cv2.Rodrigues(np.array([roll, 0, 0]))[0]
-
-
-def tilt_of(up: np.ndarray) -> float:
-    """In degrees."""
-    return float(np.degrees(np.arccos(np.clip(up @ UP / np.linalg.norm(up), -1, 1))))
 
 
 def turned(rgb: np.ndarray, rotation: np.ndarray) -> np.ndarray:

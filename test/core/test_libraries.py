@@ -26,7 +26,7 @@ def pairs_of(matcher, arrivals, tolerance=0):
     from depth_core.ros.message_types import RosTypes
 
     pairer = Pairer(matcher, 5, tolerance)
-    pairs = (pairer.add(side, Builder(RosTypes(), stamp * 1_000_000, "camera")) for side, stamp in arrivals)
+    pairs = (pairer.add(side, Builder(RosTypes(), stamp * 1_000_000, "camera"), 0) for side, stamp in arrivals)
     return [tuple(stamp_of(image) // 1_000_000 for image in pair) for pair in pairs if pair]
 
 

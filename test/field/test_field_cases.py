@@ -15,7 +15,6 @@ from scenes import DEMO_HEIGHT, INSIDE_BOX, WALL, box_before_wall, read_topics, 
 from depth_core.messages.bag_types import BagTypes
 from depth_core.messages.building import Builder
 from depth_core.messages.types import stamp_of
-from depth_core.runtime.picture_check import CONVINCING_FAULTS
 from depth_tools.__main__ import main
 
 GROUPS = {
@@ -47,15 +46,14 @@ def test_through_the_node(ros, group):
 @pytest.mark.parametrize("group", GROUPS)
 def test_through_a_bag(tmp_path, group):
     _, topic, _, table = GROUPS[group]
-    frames = [frame for frame, _ in table.values() for _ in range(CONVINCING_FAULTS)]
+    frames = [frame for frame, _ in table.values()]
     distances, metrics = bag_results(tmp_path, frames, "--camera-height", DEMO_HEIGHT, "--topics", topic)
     refusals = " ".join(next(iter(metrics["sensors"].values()))["as given"]["refusals"])
-    for index, (_, outcome) in enumerate(table.values(), 1):
-        last = index * CONVINCING_FAULTS - 1
+    for index, (_, outcome) in enumerate(table.values()):
         if isinstance(outcome, str):
-            assert last not in distances and outcome in refusals
+            assert index not in distances and outcome in refusals
         else:
-            assert_metres(distances[last], outcome)
+            assert_metres(distances[index], outcome)
 
 
 @pytest.mark.parametrize(

@@ -123,3 +123,8 @@ class StandIn:
             f"export AMENT_PREFIX_PATH={self.ros} CMAKE_PREFIX_PATH={self.ros} LD_LIBRARY_PATH={libraries}\n"
             f"export PYTHONPATH={site}${{UPSTREAM:+:$UPSTREAM}} PATH={self.ros}/bin:$PATH\n"
         )
+        build = self.folder / "tf2_msgs"
+        options = f"-Wno-dev -DCMAKE_INSTALL_PREFIX={self.ros} -DPython3_EXECUTABLE={self.python}"
+        configure = f"cmake -S {ROOT}/requirements/tf2_msgs -B {build} {options}"
+        script = f"source {self.ros}/setup.bash && {configure} && cmake --build {build} --target install"
+        subprocess.run(["bash", "-c", script], env=self.environment, check=True, stdout=subprocess.DEVNULL)

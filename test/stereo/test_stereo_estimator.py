@@ -68,7 +68,7 @@ def test_a_covered_lens_gives_no_confident_depth(brightness):
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
-        ({"level": "best"}, "'coarse', 'medium' or 'fine'"),
+        ({"level": "best"}, "'medium', 'fine' or 'finest'"),
         ({"min_disparity": 9, "max_disparity": 4}, "must be above"),
         ({"max_disp": 4}, "max_disp"),
     ],

@@ -8,7 +8,8 @@ from dataclasses import replace
 
 import cv2
 import numpy as np
-from scenes import BASELINE, CAMERA, DEMO_HEIGHT, demo_panorama, shifted_pair, tilted, wall_at
+import skimage.data
+from scenes import BASELINE, CAMERA, DEMO_HEIGHT, demo_panorama, shifted_pair, wall_at
 
 from depth_core.pictures.files import encoded
 
@@ -92,6 +93,7 @@ def region(build):
 TWO_METRES = stereo_frame(LEFT, RIGHT)
 DOUBLE = replace(CAMERA, width=960, height=544, fx=1000.0, fy=1000.0, cx=479.0, cy=271.0)
 ODD = replace(CAMERA, width=333, height=97, cx=166.0, cy=48.0)
+STARS = np.random.default_rng(0).random((512, 1024, 1)) < 1e-4
 CAPPED = np.random.default_rng(0).integers(0, 6, LEFT.shape, np.uint8)
 
 # These can be written as picture and calibration files too.
@@ -108,6 +110,8 @@ STEREO_FILES = {
     "an unrectified pair": (stereo_frame(LEFT, np.roll(RIGHT, 13, 0)), "not rectified"),
     "an odd size": (stereo_frame(*shifted_pair(25, 333, 97), ODD), 2),
     "exchanged images": (stereo_frame(RIGHT, LEFT), "are exchanged"),
+    "the same picture twice": (stereo_frame(LEFT, LEFT), "same camera's picture"),
+    "cameras that have turned apart": (stereo_frame(*shifted_pair(-4)), "turned apart"),
     "unequal sizes": (stereo_frame(LEFT, RIGHT[:200]), "480×272 but the right is 480×200"),
     "black": (stereo_frame(0 * LEFT, 0 * RIGHT), NOTHING),
     "white": (stereo_frame(LEFT | 255, RIGHT | 255), NOTHING),
@@ -141,7 +145,9 @@ PANO_FILES = {
     "not 2:1": (pano_frame(ROOM[:400]), "not 2:1"),
     "dual fisheye": (pano_frame(dual_fisheye()), "dual fisheye"),
     "an odd size": (pano_frame(cv2.resize(ROOM, (1001, 501))), DEMO_HEIGHT),
-    "tilted": (pano_frame(tilted(ROOM, 25, 0)[0]), "is tilted by about 2"),
+    "a flat photo": (pano_frame(cv2.resize(skimage.data.stereo_motorcycle()[0], (1024, 512))), "not a flat photo"),
+    "noise": (pano_frame(np.random.default_rng(0).integers(0, 256, ROOM.shape, np.uint8)), NOTHING),
+    "darkness with a few lit pixels": (pano_frame(ROOM // 60 | 255 * STARS.astype(np.uint8)), NOTHING),
     "a black nadir": (pano_frame(ROOM * (np.arange(512) < 440)[:, None, None]), NOTHING),
     "white": (pano_frame(ROOM | 255), NOTHING),
 }

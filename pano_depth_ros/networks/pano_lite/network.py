@@ -217,7 +217,8 @@ class PanoLite(PanoNetwork):
         image = imagenet_normalised(rgb.permute(0, 3, 1, 2).float())
         if features is not None:
             zenith = self.zenith(tilted_features) if self.zenith and tilted_features is not None else None
-            return TrainingOutputs(*self.decoder(image, features), zenith)
+            heads, guesses = self.decoder(image, features)
+            return TrainingOutputs(heads, guesses, zenith)
         features = self.backbone(image)
         heads, _ = self.decoder(image, features)
         return heads._replace(zenith=self.zenith(features)[0]) if self.zenith else heads

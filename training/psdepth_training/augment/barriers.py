@@ -18,6 +18,7 @@ from .choices import happens, one_of
 GREATEST_DISPARITY = 145  # within the widest range that training searches
 ENDLESS = 1e4
 LABELLED_COVERAGE = 0.15  # A pixel that a wire only grazes counts as the wire: too near is better than too far.
+NARROW_GAP = np.ones((17, 17), np.uint8)  # So does a mesh's gap that is too small to be told from its wires.
 MISALIGNMENT = 0.15  # pixels by which the two views' rows disagree, as a standard deviation
 
 # A robot mostly meets a barrier square on, with its cameras level.
@@ -67,7 +68,8 @@ def with_barrier(rng: Generator, sample: StereoSample) -> StereoSample:
     row, column = np.indices((height, width), np.float32)
     scene = np.nan_to_num(sample.disparity, posinf=0)
     placement = _placement(rng, scene)
-    pattern = KINDS[rng.integers(len(KINDS))](rng, width, height)
+    kind = KINDS[rng.integers(len(KINDS))]
+    pattern = kind(rng, width, height)
     paint = _paint(rng, sample.left)
 
     def drawn(view: np.ndarray, x: np.ndarray, y: np.ndarray, behind: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -80,7 +82,10 @@ def with_barrier(rng: Generator, sample: StereoSample) -> StereoSample:
     left, coverage = drawn(sample.left, column, row, scene)
     right_row = row + np.float32(rng.normal(0, MISALIGNMENT))
     right, _ = drawn(sample.right, placement.left_column(column, right_row), right_row, _seen_from_the_right(scene))
-    disparity = np.where(coverage > LABELLED_COVERAGE, placement.disparity_at(column, row), sample.disparity)
+    labelled = (coverage > LABELLED_COVERAGE).view(np.uint8)
+    if kind is _mesh:
+        labelled = cv2.morphologyEx(labelled, cv2.MORPH_CLOSE, NARROW_GAP).view(np.uint8)
+    disparity = np.where(labelled, placement.disparity_at(column, row), sample.disparity)
     return StereoSample(left, right, disparity.astype(np.float32))
 
 

@@ -26,8 +26,19 @@ class StereoSample:
     def save(self, folder: OutputFolder, name: str) -> None:
         folder.write(f"{name}/left.jpg", encoded(self.left, ".jpg", JPEG_QUALITY))
         folder.write(f"{name}/right.jpg", encoded(self.right, ".jpg", JPEG_QUALITY))
+        if self.rig:
+            folder.write(f"{name}/calib.txt", _middlebury_calibration(self.rig))
         with folder.writing(f"{name}/disparity.npy") as scratch:
             np.save(scratch, self.disparity.astype(np.float32))
+
+
+def _middlebury_calibration(rig: StereoRig) -> str:
+    cameras = [
+        f"cam{side}=[{camera.fx} 0 {camera.cx}; 0 {camera.fy} {camera.cy}; 0 0 1]"
+        for side, camera in enumerate([rig.camera, rig.right_camera])
+    ]
+    sizes = [f"width={rig.camera.width}", f"height={rig.camera.height}"]
+    return "\n".join([*cameras, f"doffs={-rig.principal_shift}", f"baseline={1000 * rig.baseline}", *sizes, ""])
 
 
 @dataclass(frozen=True)

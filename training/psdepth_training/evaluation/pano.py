@@ -13,9 +13,11 @@ from depth_core.metrics import distance_errors
 from depth_core.pictures.colours import colour_scale, distance_colours
 from pano_depth_ros.estimator import PanoEstimator
 from pano_depth_ros.networks.conventions import CAMERA, NormalClass, normal_classes
+from pano_depth_ros.sight import sight_of
 
 from ..datasets.annotation import completed, resized_range
 from ..datasets.items import PanoItem
+from .scans import scan_figures
 from .scoring import Figures, SampleScore
 
 FARTHEST = 10.0  # metres
@@ -26,7 +28,7 @@ MATCHING_OVERLAP = 0.5  # Above this, a plane can match only one other.
 PROTOCOL = (
     "Means of per-image figures at 1024×512, over true ranges up to 10 m, with no alignment to the truth. "
     "Sky counts as 20 m, and rmse_log is of log10. Unless a set has exact ones, "
-    "the true classes and planes are fitted to its depth."
+    "the true classes and planes are fitted to its depth. The scan's figures are shares of its beams."
 )
 
 
@@ -43,14 +45,16 @@ class PanoScorer:
             raise InputError(f"the sample {item.name} shows no floor, so its camera's height is unknown")
         settings = self._estimator.settings.replaced(camera_height=truth.camera_height or 1)
         result = self._estimator.estimate(sample.rgb, UP, settings)
-        distance = resized_range(truth.range, CAMERA)
-        distance = np.where(distance <= FARTHEST, distance, np.nan)
+        whole_truth = resized_range(truth.range, CAMERA)
+        distance = np.where(whole_truth <= FARTHEST, whole_truth, np.nan)
         estimate = np.nan_to_num(result.range, posinf=SKY_COUNTS_AS)
         if np.isnan(distance).all():
             raise InputError(f"the sample {item.name} has no ground truth within {FARTHEST:g} m")
 
         figures = asdict(distance_errors(estimate, distance))
         del figures["coverage"]
+        if truth.camera_height:
+            figures |= scan_figures(sight_of(result), whole_truth)
         known = _resized_like(truth.planes, np.isfinite(distance).astype(np.uint8)).astype(bool) & truth.normals.any(2)
         if known.any() and network.normal_head:
             figures |= class_quality(

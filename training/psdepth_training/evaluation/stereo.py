@@ -9,16 +9,22 @@ import numpy as np
 from depth_core.errors import InputError
 from depth_core.metrics import STOPPING_RANGES, disparity_errors
 from depth_core.pictures.colours import colour_scale
-from hsm_stereo_ros.estimator import StereoEstimator
+from hsm_stereo_ros.estimator import StereoEstimator, StereoResult
+from hsm_stereo_ros.rig.pair import StereoPair
 from hsm_stereo_ros.sgbm import sgbm
+from hsm_stereo_ros.sight import sight_of
 
 from ..datasets.items import StereoItem
 from ..datasets.samples import StereoSample
 from .robustness import robustness_studies
+from .scans import mounting_in, scan_figures
 from .scoring import Figures, SampleScore
 
 LARGEST_SHOWN = 4  # pixels of error
-PROTOCOL = "Means of per-image figures over every pixel with ground truth, in its pixels. Rates are in per cent."
+PROTOCOL = (
+    "Means of per-image figures over every pixel with ground truth, in its pixels. Rates are in per cent. "
+    "The scan's figures are shares of its beams, in the calibrated samples that show a floor."
+)
 Submitter = Callable[[StereoItem, np.ndarray, float], None]
 
 
@@ -47,6 +53,17 @@ def stereo_figures(estimate: np.ndarray, sample: StereoSample, valid: np.ndarray
     return figures
 
 
+def _scan_figures(sample: StereoSample, result: StereoResult) -> Figures:
+    if (rig := sample.rig) is None:
+        return {}
+    with np.errstate(divide="ignore"):
+        depth = rig.depth_at(np.maximum(sample.disparity - rig.principal_shift, 0))
+    mounting = mounting_in(depth, rig)
+    return (
+        scan_figures(sight_of(StereoPair(sample.left, sample.right, rig), result, mounting), depth) if mounting else {}
+    )
+
+
 @dataclass(frozen=True)
 class StereoScorer:
     settings: Mapping[str, object]  # the estimator's; each sample's own range applies unless this has one
@@ -66,6 +83,7 @@ class StereoScorer:
             raise InputError(f"the sample {item.name} has no ground truth")
 
         score = SampleScore(item.name, figures={"ours": stereo_figures(result.disparity, sample, result.valid)})
+        score.figures["ours"] |= _scan_figures(sample, result)
         methods = {"ours": lambda right: estimator(sample.left, right).disparity}
         if self.baseline:
             methods["SGBM"] = lambda right: sgbm(sample.left, right, result.max_disparity)

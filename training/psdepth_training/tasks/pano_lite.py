@@ -131,7 +131,7 @@ class PanoLiteTask(PanoTask[PanoLite, PanoLiteOptions]):
         if heads.margin is not None:
             terms["margin"] = _margin_loss(heads.margin, error.detach(), known)
         if zenith:
-            terms["zenith"] = zenith_loss(*zenith, batch["zenith"])
+            terms["zenith"] = zenith_loss(zenith, batch["zenith"])
         return {name: LOSS_WEIGHTS[name] * term for name, term in terms.items()}
 
     def _sample(self, rng: Generator, panorama: CachedPanorama) -> Batch:

@@ -39,6 +39,7 @@ def _own_zenith(sample: PanoSample) -> np.ndarray:
     return total / np.linalg.norm(total)
 
 
-def zenith_loss(mean: Tensor, votes: Tensor, truth: Tensor) -> Tensor:
+def zenith_loss(zenith: tuple[Tensor, Tensor], truth: Tensor) -> Tensor:
+    mean, votes = zenith
     error = (F.normalize(mean) - truth).norm(dim=1).mean()
     return error + VOTE_WEIGHT * (votes - truth[:, None]).square().sum(2).mean()

@@ -79,7 +79,7 @@ def stereo_pairs(assets: Assets, rng: Generator, style: Style) -> Iterator[Stere
             continue
         rig = _random_rig(scene, viewpoint.camera, near)
         left, right = photograph_pair(tracer, rig.camera, viewpoint.body, viewpoint.position, rig.baseline)
-        yield StereoSample(left.rgb, right.rgb, rig.disparity_at(left.distance))
+        yield StereoSample(left.rgb, right.rgb, rig.disparity_at(left.distance), rig=rig)
 
 
 def _set_up_view(scene: Scene, style: Style, spot: np.ndarray, sightline: np.ndarray) -> Viewpoint:

@@ -123,10 +123,9 @@ def _add_floor_with_drop(hall: Hall, surface: int) -> None:
     low = rng.uniform([0, 0.3 * hall.size[1]], hall.size - size)
     high = low + size
     length, width = hall.high
-    for corners in ([0, 0, length, low[1]], [0, high[1], length, width]):
-        _add_slab(scene, *np.reshape(corners, (2, 2)), depth, surface)
-    for corners in ([0, low[1], low[0], high[1]], [high[0], low[1], length, high[1]]):
-        _add_slab(scene, *np.reshape(corners, (2, 2)), depth, surface)
+    before, behind = ([0, 0], [length, low[1]]), ([0, high[1]], [length, width])
+    for first, last in (before, behind, ([0, low[1]], [low[0], high[1]]), ([high[0], low[1]], [length, high[1]])):
+        _add_slab(scene, np.array(first), np.array(last), depth, surface)
     below = surface if rng.integers(2) else scene.textured(*FLOOR_TEXTURES, tile=2)
     scene.quad([*low, -depth], [size[0], 0, 0], [0, size[1], 0], below)
     hall.footprints.append((low, high))

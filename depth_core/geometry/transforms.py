@@ -1,14 +1,16 @@
-"""A bag's TF tree, over the last few seconds."""
+"""The TF tree, over the last few seconds."""
 
 from bisect import bisect
 from collections import defaultdict, deque
 
 import numpy as np
 
-from depth_core.errors import InputError
-from depth_core.geometry.rotations import rotation_between
-from depth_core.messages.types import Message, stamp_of
+from ..errors import InputError
+from ..messages.types import Message, stamp_of
+from .rotations import rotation_between
 
+TF_TOPIC, STATIC_TF_TOPIC = "/tf", "/tf_static"
+USUAL_BASES = ("base_footprint", "base_link")  # The first is on the floor, and the second often is.
 HISTORY = 2000  # samples of each moving link
 LONGEST_GAP = 200_000_000  # nanoseconds by which a moving link may be out of date
 
@@ -23,12 +25,24 @@ class Transforms:
             child = link.child_frame_id.lstrip("/")
             if static:
                 self._static.add(child)
-            self._links[child].append(link)
+            links = self._links[child]
+            if links and stamp_of(link) < stamp_of(links[-1]) - LONGEST_GAP:  # A bag has looped.
+                links.clear()
+            links.append(link)
+
+    def mounting(self, message: Message, base_frame: str) -> np.ndarray | None:
+        """The 4×4 matrix from a message's frame to the robot's base, if they are joined at its stamp."""
+        poses = self._poses_in_ancestors(_frame_of(message), stamp_of(message))
+        for base in [base_frame.lstrip("/")] if base_frame else USUAL_BASES:
+            for ancestor, base_pose in self._poses_in_ancestors(base, stamp_of(message)).items():
+                if ancestor in poses and base != _frame_of(message):
+                    return np.linalg.solve(base_pose, poses[ancestor])
+        return None
 
     def between(self, source: Message, target: Message) -> np.ndarray:
         """The 4×4 matrix from one message's frame, at its stamp, to another's at its own."""
-        source_poses = self._poses_in_ancestors(source)
-        target_poses = self._poses_in_ancestors(target)
+        source_poses = self._poses_in_ancestors(_frame_of(source), stamp_of(source))
+        target_poses = self._poses_in_ancestors(_frame_of(target), stamp_of(target))
         # The farthest shared ancestor stands still, if any does, and so makes up for the robot's motion.
         for ancestor in reversed(source_poses):
             if ancestor in target_poses:
@@ -37,10 +51,8 @@ class Transforms:
             f"TF does not connect {_frame_of(source)} to {_frame_of(target)}, so the ground truth cannot be placed"
         )
 
-    def _poses_in_ancestors(self, message: Message) -> dict[str, np.ndarray]:
-        """From the message's own frame up to the root."""
-        frame = _frame_of(message)
-        stamp = stamp_of(message)
+    def _poses_in_ancestors(self, frame: str, stamp: int) -> dict[str, np.ndarray]:
+        """From the frame itself up to the root."""
         poses = {frame: np.eye(4)}
         while samples := self._samples_around(frame, stamp):
             before, after = samples

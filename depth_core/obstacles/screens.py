@@ -1,0 +1,75 @@
+"""A *screen* hides the band and has no known distance. No beam is seen past one."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from ..settings import ScanSettings
+from .sight import Sight
+
+SMALLEST = np.ones((5, 5), np.uint8)  # rays. What is smaller is the unknown rim that every edge has.
+RIM = 1  # rays
+WIDE = np.ones((3, 41), np.uint8)
+SAME_THING = 1.25  # the factor within which two distances may be those of one obstacle
+TALLEST_BAR = 0.1  # of its distance
+CREDIBLE_SHARE = 0.3  # of a bar's rays
+
+
+class _Runs(NamedTuple):
+    """A screen's unbroken stretches up the columns of the fan."""
+
+    column: np.ndarray
+    bottom: np.ndarray
+    top: np.ndarray
+
+    @classmethod
+    def of(cls, mask: np.ndarray) -> "_Runs":
+        edges = np.diff(mask.T.view(np.int8), axis=1, prepend=np.int8(0), append=np.int8(0))
+        column, row = np.nonzero(edges)
+        return cls(column[::2], row[::2], row[1::2] - 1)
+
+    def reduced(self, operation: np.ufunc, values: np.ndarray) -> np.ndarray:
+        limits = np.column_stack([self.bottom, self.top + 1]) + len(values) * self.column[:, None]
+        return operation.reduceat(np.append(values.T, 0), limits.ravel())[::2]
+
+
+def before_screens(
+    sight: Sight, heights: np.ndarray, enters: np.ndarray, ranges: np.ndarray, seen: np.ndarray, band: ScanSettings
+) -> np.ndarray:
+    """The beams' `ranges`, ended at the foot of a screen that stands on the ground, and unknown behind one adrift.
+
+    `seen` has the ranges of the obstacles that are known, and not guessed.
+    """
+    fan = sight.fan
+    if sight.screened is None or sight.credible is None:
+        return ranges
+    screens = cv2.morphologyEx(sight.screened.view(np.uint8), cv2.MORPH_OPEN, SMALLEST)
+    if not screens.any():
+        return ranges
+    column, bottom, top = runs = _Runs.of(screens)
+    below, above = (np.maximum(bottom - 1, 0), column), (np.minimum(top + 1, len(screens) - 1), column)
+    guess = runs.reduced(np.fmin, sight.nearest)
+    clear_of_rim = (np.maximum(bottom - 1 - RIM, 0), column)
+    foot = np.where(bottom > 0, sight.nearest[clear_of_rim], np.nan)
+    slopes = fan.slopes[:, 0]
+
+    with np.errstate(invalid="ignore"):
+        is_tall = foot * (slopes[top] - slopes[bottom]) > band.scan_min_height
+    stands = (np.abs(heights[clear_of_rim]) < band.scan_min_height) & is_tall & (guess > foot / SAME_THING)
+    limits = ranges.repeat(fan.per_beam)
+    np.minimum.at(limits, column[stands], foot[stands])
+    limit = limits[column]
+
+    is_in_the_way = runs.reduced(np.fmin, enters) < np.minimum(limit / SAME_THING, band.scan_range_max)
+    as_near = np.where(limit <= band.scan_range_max, SAME_THING * limit, 0)
+    is_credible = runs.reduced(np.add, sight.credible.astype(np.int16)) > CREDIBLE_SHARE * (top + 1 - bottom)
+    is_thin = slopes[top] - slopes[bottom] < TALLEST_BAR
+    is_narrow = ~runs.reduced(np.maximum, cv2.morphologyEx(screens, cv2.MORPH_OPEN, WIDE)).astype(bool)
+    is_bar = is_thin & is_credible & (guess <= as_near)
+    is_part_of_obstacle = (np.fmin(sight.ends[below], sight.ends[above]) <= as_near) & (is_thin | is_credible)
+    is_patch = is_narrow & (is_credible | (seen[column // fan.per_beam] <= as_near))
+    limits[column[is_in_the_way & ~(stands | is_bar | is_part_of_obstacle | is_patch)]] = np.nan
+
+    by_beam = fan.by_beam(limits)
+    return np.where(2 * np.isnan(by_beam).sum(1) >= fan.per_beam, np.nan, np.fmin.reduce(by_beam, 1))
