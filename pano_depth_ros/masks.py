@@ -1,5 +1,7 @@
 """The parts of a panorama that do not show the scene."""
 
+from functools import reduce
+
 import cv2
 import numpy as np
 
@@ -14,6 +16,6 @@ def black_poles(rgb: np.ndarray) -> np.ndarray:
     for downwards in (slice(None), slice(None, None, -1)):
         if rgb[downwards][0].max() < DARKEST_SCENE:
             sampled = cv2.resize(rgb, (CAMERA.width, CAMERA.height), interpolation=cv2.INTER_NEAREST_EXACT)
-            is_black = cv2.inRange(sampled, np.zeros(3), np.full(3, DARKEST_SCENE - 1)) > 0
+            is_black = reduce(np.maximum, cv2.split(sampled)) < DARKEST_SCENE
             hidden[downwards] |= np.logical_and.accumulate(is_black[downwards])
     return hidden

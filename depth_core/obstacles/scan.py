@@ -47,7 +47,7 @@ def scan_of(sight: Sight, band: ScanSettings) -> Scan:
     ranges = np.minimum(_obstacles(fan, nearest, heights, band), _drops(fan, believed, ground, rises))
     ranges = _without_slits(ranges, wraps=fan.is_all_round)
     if sight.screened is not None:
-        seen = _obstacles(fan, sight.ends, np.where(np.isnan(sight.ends), np.nan, heights), band)
+        seen = _nearest_of(fan, sight.ends, (heights >= band.scan_min_height) & ~np.isnan(sight.ends))
         ranges = before_screens(sight, heights, np.where(crosses, enters, np.inf), ranges, seen, band)
 
     blind_ranges = _blind_ranges(fan, sight.blind, ground, rises, band)
@@ -77,9 +77,12 @@ def _is_supported(fan: Fan, rays: np.ndarray) -> np.ndarray:
 
 
 def _obstacles(fan: Fan, ends: np.ndarray, heights: np.ndarray, band: ScanSettings) -> np.ndarray:
-    """For each beam, the `SUPPORT`-th nearest of its points within the band, or +Inf."""
-    in_band = (heights >= band.scan_min_height) & (heights <= band.scan_max_height)
-    by_beam = cv2.transpose(np.where(in_band, ends, np.float32(np.inf))).reshape(-1, fan.per_beam * len(ends))
+    return _nearest_of(fan, ends, (heights >= band.scan_min_height) & (heights <= band.scan_max_height))
+
+
+def _nearest_of(fan: Fan, ends: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    """For each beam, the `SUPPORT`-th nearest of its chosen rays' ends, or +Inf."""
+    by_beam = cv2.transpose(np.where(chosen, ends, np.float32(np.inf))).reshape(-1, fan.per_beam * len(ends))
     for _ in range(SUPPORT - 1):
         by_beam[np.arange(len(by_beam)), by_beam.argmin(1)] = np.inf
     return by_beam.min(1)

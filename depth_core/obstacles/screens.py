@@ -11,6 +11,8 @@ from .sight import Sight
 SMALLEST = np.ones((5, 5), np.uint8)  # rays. What is smaller is the unknown rim that every edge has.
 RIM = 1  # rays
 WIDE = np.ones((3, 41), np.uint8)
+NEIGHBOURS = np.ones((1, 61), np.uint8)
+STEADY = 1.6  # the factor within which a surface's distance stays among those neighbours
 SAME_THING = 1.25  # the factor within which two distances may be those of one obstacle
 TALLEST_BAR = 0.1  # of its distance
 CREDIBLE_SHARE = 0.3  # of a bar's rays
@@ -39,7 +41,7 @@ def before_screens(
 ) -> np.ndarray:
     """The beams' `ranges`, ended at the foot of a screen that stands on the ground, and unknown behind one adrift.
 
-    `seen` has the ranges of the obstacles that are known, and not guessed.
+    `seen` has each beam's nearest surface above the ground that is known, and not guessed.
     """
     fan = sight.fan
     if sight.screened is None or sight.credible is None:
@@ -66,10 +68,13 @@ def before_screens(
     is_credible = runs.reduced(np.add, sight.credible.astype(np.int16)) > CREDIBLE_SHARE * (top + 1 - bottom)
     is_thin = slopes[top] - slopes[bottom] < TALLEST_BAR
     is_narrow = ~runs.reduced(np.maximum, cv2.morphologyEx(screens, cv2.MORPH_OPEN, WIDE)).astype(bool)
-    is_bar = is_thin & is_credible & (guess <= as_near)
-    is_part_of_obstacle = (np.fmin(sight.ends[below], sight.ends[above]) <= as_near) & (is_thin | is_credible)
-    is_patch = is_narrow & (is_credible | (seen[column // fan.per_beam] <= as_near))
-    limits[column[is_in_the_way & ~(stands | is_bar | is_part_of_obstacle | is_patch)]] = np.nan
+    is_believed = is_credible & (is_narrow | (is_thin & (guess <= as_near)))
+    # Guesses that rest on nothing scatter, so one that agrees with a seen obstacle must have neighbours that do too.
+    guesses_around = cv2.erode(np.where(screens, sight.nearest, np.float32(np.inf)), NEIGHBOURS)
+    steady_limit = np.where(is_credible, as_near, np.minimum(as_near, STEADY * runs.reduced(np.fmin, guesses_around)))
+    is_part_of_obstacle = (np.fmin(sight.ends[below], sight.ends[above]) <= steady_limit) & (is_thin | is_credible)
+    is_at_seen_obstacle = seen[column // fan.per_beam] <= steady_limit
+    limits[column[is_in_the_way & ~(stands | is_believed | is_part_of_obstacle | is_at_seen_obstacle)]] = np.nan
 
     by_beam = fan.by_beam(limits)
     return np.where(2 * np.isnan(by_beam).sum(1) >= fan.per_beam, np.nan, np.fmin.reduce(by_beam, 1))

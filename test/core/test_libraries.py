@@ -103,3 +103,15 @@ def test_clouds_are_the_same_for_ros_and_for_bags(libraries):
     stored = Builder(BagTypes(), 5, "camera").cloud(points)
     assert deserialize_message(bytes(typestore().serialize_cdr(stored, stored.__msgtype__)), type(live)) == live
     assert (live.width, live.height, live.row_step) == (30, 24, 480)
+
+
+@pytest.mark.parametrize("lost", [(0, 0), (0, 4), (1, 4), (1, 0)])
+def test_images_without_stamps_never_slip_by_a_frame(libraries, lost):
+    from depth_core.ros.message_types import RosTypes
+
+    pairer, pairs = Pairer(libraries[0], 5, 0), []
+    for frame in range(8):
+        for side in (side for side in (0, 1) if (side, frame) != lost):
+            pair = pairer.add(side, Builder(RosTypes(), 0, str(frame)), frame * 50_000_000 + side * 4_000_000)
+            pairs += [tuple(int(image.header.frame_id) for image in pair)] if pair else []
+    assert pairs == [(frame, frame) for frame in range(8) if frame != lost[1]]

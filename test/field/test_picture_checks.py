@@ -4,15 +4,18 @@ import pytest
 import skimage.data
 from scenes import demo_panorama, shifted_pair
 
+from depth_core.geometry.cameras import UP
 from depth_core.pictures.arrays import as_rgb
 from depth_core.pictures.files import read_picture
 from hsm_stereo_ros.rig.pair_check import pair_fault
+from pano_depth_ros import PanoEstimator
 from pano_depth_ros.picture_check import picture_fault, tilt_fault
 
 
 def test_a_pair_is_faulted_only_on_evidence():
     left, right, _ = skimage.data.stereo_motorcycle()
     assert "exchanged" in pair_fault(right, left, 0) and "not rectified" in pair_fault(left, np.roll(right, 9, 0), 0)
+    assert "same camera" in pair_fault(left, left, 0)
     fence = np.zeros_like(left)
     fence[::12], fence[:, ::12] = 255, 255
     darkness = np.random.default_rng(0).integers(0, 40, (2, *left.shape), np.uint8)
@@ -22,7 +25,6 @@ def test_a_pair_is_faulted_only_on_evidence():
         (fence, np.roll(fence, -7, 1)),
         darkness,
         (left, 0 * right),
-        (left, left),
     ):
         assert pair_fault(*pair, 0) == ""
     assert pair_fault(*shifted_pair(-20), -40) == ""
@@ -53,6 +55,10 @@ def test_only_the_faulty_real_pictures_are_refused(real_data):
     panoramas = [*real_data.glob("pano/scored/*/rgb.jpg"), *real_data.glob("pano/no_ground_truth/*/*")]
     fisheyes = [path for path in panoramas if path.parent.name == "dual_fisheye"]
     assert fisheyes and [path for path in panoramas if picture_fault(rgb(path))] == fisheyes
-    assert {path for path in panoramas if tilt_fault(rgb(path), False)} - set(real_data.glob("pano/*/dual*/*")) == {
-        path for path in panoramas if "tilted" in path.parent.name + path.name
+    estimator = PanoEstimator(camera_height=1.5)
+    results = {path: estimator(rgb(path), UP) for path in panoramas if path not in fisheyes and "mask" not in path.name}
+    assert [path for path, result in results.items() if result.fault] == []
+    assert {path for path, result in results.items() if tilt_fault(result, is_told=True)} == {
+        path for path in results if "tilted" in path.parent.name + path.name
     }
+    assert "turned apart" in pair_fault(*(rgb(stereo / f"zed_rain/{side}.png") for side in ("left", "right")), 0)

@@ -8,7 +8,8 @@ from scenes import DEMO_HEIGHT, demo_panorama, imu_message, tilted
 from depth_core.geometry.cameras import UP
 from depth_core.geometry.planes import PlaneKind
 from depth_core.metrics import distance_errors
-from depth_core.obstacles.scan import scan_of
+from depth_core.obstacles.fan import Fan
+from depth_core.obstacles.scoring import true_scan
 from depth_core.pictures.files import read_picture
 from depth_core.settings import ScanSettings
 from pano_depth_ros.networks.conventions import CAMERA, NormalClass
@@ -73,7 +74,7 @@ def test_a_real_room_gives_its_true_metres(node, real_data):
 
 
 def scan_error(outputs):
-    truth, scan = scan_of(CAMERA, TRUTH, np.eye(3), DEMO_HEIGHT, ScanSettings.checked()).ranges, outputs["scan"]
+    truth, scan = true_scan(Fan.of(CAMERA, np.eye(3)), TRUTH, DEMO_HEIGHT, ScanSettings.checked()), outputs["scan"]
     assert (scan.angle_min, len(scan.ranges), scan.header.frame_id) == (approx(-np.pi), 360, "level")
     return np.median(np.nan_to_num(np.abs(np.minimum(scan.ranges, 5) / truth.clip(0, 5) - 1), nan=1))
 

@@ -9,12 +9,14 @@ from pytest import approx
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 from scenes import BASELINE, BOX, CAMERA, INSIDE_BOX, WALL, box_before_wall, drifted, floor_below, shifted_pair, wall_at
 
-from depth_core.geometry.cameras import Pinhole
+from depth_core.geometry.cameras import OPTICAL_TO_BODY, Pinhole
 from depth_core.geometry.planes import PlaneKind
+from depth_core.geometry.rotations import rotation_of
 from depth_core.messages.building import Builder
 from depth_core.messages.types import stamp_of
 from depth_core.pictures.files import read_picture
 from depth_core.ros.message_types import RosTypes
+from depth_core.ros.node import LATCHED
 from hsm_stereo_ros.settings import StereoNodeSettings
 
 
@@ -92,9 +94,24 @@ def test_the_scan_has_the_box_on_the_left_and_no_floor(node):
     )
     assert (ahead[9], ahead[-10]) == approx((1.01, 4.06), rel=0.03) and scan.header.frame_id == "level"
     assert np.isposinf(node.answer(stereo_frame(*floor_below(0.5)))["scan"].ranges[5:-5]).all()
-    assert node.set("scan_frame", "").successful
-    assert node.status("no scan until scan_frame", TWO_METRES).level == b"\x01"
-    assert node.set("scan_frame", "level").successful
+    assert node.set("mounting_height", 0.0).successful
+    assert node.status("there is no scan", TWO_METRES).level == b"\x01"
+    assert node.set("mounting_height", 0.5).successful
+
+
+def test_a_robot_with_tf_needs_no_mounting_parameters_and_gets_the_level_frame(ros):
+    base = Builder(RosTypes(), 0, "trolley")
+    mount = base.make("tf2_msgs/TFMessage", transforms=[base.transform("camera", OPTICAL_TO_BODY, (0.2, 0, 0.5))])
+    with running("hsm_stereo_node", ["scan"], base_frame="trolley") as node:
+        supplied = []
+        node.node.create_subscription(type(mount), "/tf", lambda message: supplied.extend(message.transforms), 10)
+        node.publish({"/tf_static": mount}, LATCHED)
+        scan = node.answer(stereo_frame(*floor_below(0.5)))["scan"]
+        node.wait(lambda: supplied, lambda: node.answer(TWO_METRES))
+    assert np.isposinf(scan.ranges[5:-5]).all() and scan.header.frame_id == "camera_level"
+    link, turn = supplied[-1], supplied[-1].transform.rotation
+    assert (link.header.frame_id, link.child_frame_id) == ("camera", "camera_level")
+    assert rotation_of(np.array([turn.x, turn.y, turn.z, turn.w])) == approx(OPTICAL_TO_BODY.T)
 
 
 def test_the_cloud_is_thinned_and_cut_live(node):

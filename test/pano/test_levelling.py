@@ -13,6 +13,7 @@ from scipy.spatial.transform import Rotation
 
 from depth_core.geometry.cameras import UP
 from depth_core.geometry.planes import PlaneKind
+from depth_core.geometry.rotations import to_level
 from depth_core.messages.bag_types import BagTypes
 from depth_core.messages.building import Builder
 from depth_core.metrics import distance_errors
@@ -20,7 +21,6 @@ from depth_core.pictures.files import read_picture
 from pano_depth_ros import PanoEstimator
 from pano_depth_ros.levelling.gravity import Gravity, imu_to_panorama
 from pano_depth_ros.levelling.tilt import seen_tilt
-from pano_depth_ros.levelling.turning import to_level
 
 RGB, TRUTH = demo_panorama()
 ANGLES = st.floats(-80, 80)
@@ -80,7 +80,7 @@ def test_a_bag_and_the_command_level_a_panorama(tmp_path):
     truth = tilted(TRUTH.astype(np.float32), 25, 0, interpolation=cv2.INTER_NEAREST)[0]
     frames = [lambda build: pano_frame(picture)(build) | {"imu": imu_message(build, turn)}] * 3
     distances, metrics = bag_results(tmp_path, frames, "--camera-height", DEMO_HEIGHT)
-    assert distance_errors(distances[2], truth).mre < 0.1 and "set scan_frame" in metrics["notes"][0]
+    assert distance_errors(distances[2], truth).mre < 0.1 and not metrics["notes"]
     assert (
         distance_errors(command_result(tmp_path, pano_frame(picture), "--up", *turn.inv().apply(UP)), truth).mre < 0.1
     )
@@ -100,3 +100,24 @@ def test_the_height_follows_the_stereo_ground_but_not_a_table_and_is_held(tmp_pa
     distances, _ = bag_results(tmp_path, frames, *options, "--panorama", "/camera/image")
     for distance, metres in zip(distances.values(), [1, 1.1, 1.1, 1.1], strict=True):
         assert_metres(distance, metres)
+
+
+def degrees_between(first, second):
+    return np.degrees(np.arccos(np.clip(first @ second, -1, 1)))
+
+
+@pytest.mark.parametrize(("roll", "pitch"), [(0, 0), (0, 7), (-30, 20), (90, 0), (180, 0), (130, -50)])
+def test_the_picture_alone_tells_which_way_is_up(roll, pitch):
+    picture, turn = tilted(RGB, roll, pitch, 40)
+    result = PanoEstimator(camera_height=DEMO_HEIGHT)(picture)
+    assert degrees_between(result.up, turn.inv().apply(UP)) < 2
+    truth = tilted(TRUTH.astype(np.float32), roll, pitch, 40, interpolation=cv2.INTER_NEAREST)[0]
+    assert distance_errors(result.kept_range, truth).mre < 0.1
+
+
+def test_real_pictures_are_levelled_from_any_tilt(real_data):
+    rng, errors = np.random.default_rng(0), []
+    for path in sorted(real_data.glob("pano/scored/*/rgb.jpg"))[::4]:
+        picture, turn = tilted(read_picture(path), *rng.uniform(-180, 180, 3))
+        errors.append(degrees_between(PanoEstimator(camera_height=1.5)(picture).up, turn.inv().apply(UP)))
+    assert np.median(errors) < 1.5 and np.quantile(errors, 0.9) < 3

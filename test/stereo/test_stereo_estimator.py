@@ -12,13 +12,14 @@ from hsm_stereo_ros import StereoEstimator
 def test_each_level_refines_a_real_pair():
     left, right, truth = skimage.data.stereo_motorcycle()
     known, wrong = np.isfinite(truth), {}
-    for level in ("coarse", "medium", "fine"):
+    for level in ("coarse", "medium", "fine", "finest"):
         result = StereoEstimator(max_disparity=70, level=level)(left, right)
         assert result.disparity.shape == truth.shape and result.disparity.dtype == np.float32
         wrong[level] = np.abs(result.disparity - truth)[known] > 2
-    assert wrong["fine"].mean() < wrong["medium"].mean() < wrong["coarse"].mean() < 0.2
+    assert wrong["finest"].mean() < wrong["fine"].mean() < wrong["medium"].mean() < wrong["coarse"].mean() < 0.2
     assert wrong["fine"].mean() < 0.1
-    assert result.valid[known].mean() > 0.75 and wrong["fine"][result.valid[known]].mean() < 0.5 * wrong["fine"].mean()
+    kept = result.valid[known]
+    assert kept.mean() > 0.75 and wrong["finest"][kept].mean() < 0.5 * wrong["finest"].mean()
 
 
 @pytest.mark.parametrize(
@@ -28,6 +29,7 @@ def test_each_level_refines_a_real_pair():
         (400, 150, -17, {"min_disparity": -40, "max_disparity": 24}),
         (400, 150, 130, {"min_disparity": 100, "max_disparity": 150}),
         (1700, 300, 600, {"max_disparity": 700}),
+        (333, 97, -9.5, {"level": "finest", "min_disparity": -20}),
         (643, 301, 51, {"scale": 0.5, "min_disparity": -7}),
     ],
 )
@@ -116,3 +118,8 @@ def test_a_pair_that_is_halved_for_the_search_keeps_as_much_as_a_smaller_one():
     assert halved.valid.mean() > small.valid.mean() - 0.02
     kept = halved.valid[::2, ::2] & np.isfinite(truth)
     assert np.mean(np.abs(halved.disparity[::2, ::2] / 2 - truth)[kept] > 2) < 0.02
+
+
+def test_finest_refuses_a_pair_that_it_has_no_memory_for():
+    with pytest.raises(InputError, match="use fine"):
+        StereoEstimator(level="finest")(*np.zeros((2, 3000, 5000), np.uint8))
