@@ -59,3 +59,15 @@ def test_a_real_street_has_ground_below_and_sky_above(real_data):
         [0, 0, 1, 1.6], abs=0.06
     )
     assert np.isposinf(result.range[:30]).mean() > 0.9
+
+
+def test_the_truth_is_seldom_nearer_than_nearest_which_is_close_where_the_range_is_sure():
+    result = PanoEstimator(camera_height=DEMO_HEIGHT)(RGB)
+    assert (result.nearest <= result.range).all() and np.mean(result.nearest > 1.02 * TRUTH) < 0.12
+    assert np.median((result.nearest / result.range)[result.confidence > 0.9]) > 0.95
+
+
+def test_a_dim_picture_gives_the_metres_of_a_bright_one():
+    dim = (0.1 * RGB + np.random.default_rng(0).normal(0, 1, RGB.shape)).clip(0).astype(np.uint8)
+    errors = distance_errors(PanoEstimator(camera_height=DEMO_HEIGHT)(dim).kept_range, TRUTH)
+    assert errors.mre < 0.1 and errors.coverage > 0.6

@@ -22,7 +22,7 @@ def test_a_shipped_recipe_reads_without_warnings_and_survives_storage(name, caps
 @pytest.mark.parametrize("name", NAMES)
 def test_no_recipe_trains_on_a_split_that_is_scored(name):
     recipe = read_recipe(name)
-    for trained in recipe.data:
+    for trained in (source for run in (*recipe.earlier_runs, recipe) for source in run.data):
         splits = set(trained.split.split("+"))
         assert not splits & {"val", "test"}
         assert "all" not in splits or trained.kind in ("rendered", "middlebury", "hr-vs")
@@ -40,7 +40,7 @@ def test_the_papers_schedules_and_ablations():
     assert read_recipe("pano-resnet50").rate_at(45000) == approx(0.01 * 0.5**0.9)
 
 
-@pytest.mark.parametrize("name", ["hsm-lite-last", "pano-lite"])
+@pytest.mark.parametrize("name", ["hsm-lite", "pano-lite"])
 def test_shipped_weights_come_from_the_shipped_recipes(name):
     _, description = read_checkpoint(architectures()[read_recipe(name).architecture].sensor.shipped_weights)
     assert stored_recipe(description.recipe) == read_recipe(name)
@@ -49,6 +49,7 @@ def test_shipped_weights_come_from_the_shipped_recipes(name):
 @pytest.mark.parametrize(
     ("name", "change", "message"),
     [
+        ("hsm-lite", "earlier_runs.1.caution=0.4", r"earlier_runs.1.overshoot_penalty"),
         ("hsm-lite", "caution=0.4", r"caution\) is for pano-lite, and has no effect on hsm-lite"),
         ("hsm", "smooth_l1_beta=1", "is for hsm-lite"),
         ("pano-lite", "phases.0.lens_flaws=true", "phases.0.lens_flaws is for hsm-lite"),

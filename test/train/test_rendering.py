@@ -5,8 +5,11 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from depth_core.files.output_folder import OutputFolder
 from depth_core.geometry.cameras import Equirectangular, pixel_rays
+from depth_tools.arguments import training as arguments
 from psdepth_training.augment.hsm_lite import augmented
+from psdepth_training.datasets import find_items
 from psdepth_training.datasets.annotation import annotate
 from psdepth_training.datasets.samples import SceneStyle
 from psdepth_training.render.assets.furniture import DEBIAN_FOLDER
@@ -43,7 +46,7 @@ def best_offset(samples):
 
 
 def test_each_style_has_its_own_folder_names_and_its_own_seeds_for_each_sensor():
-    assert set(STYLES) == set(get_args(SceneStyle))
+    assert set(STYLES) == set(get_args(SceneStyle)) == set(arguments.STYLES)
     assert len({style.prefix for style in STYLES.values()}) == len(STYLES)
     streams = [style.stream + sampler.stream for style in STYLES.values() for sampler in SAMPLERS.values()]
     assert len(set(streams)) == len(streams)
@@ -93,3 +96,18 @@ def test_range_ends_at_a_glass_door_though_the_picture_shows_the_terrace(assets)
     ahead = np.tile([1.0, 0, 0], (30, 1))
     assert tracer.cast(eyes, ahead, 0.01).distance == approx(2.04, abs=0.04)
     assert np.median(tracer.cast(eyes, ahead, 0.01, through_glass=True).distance) > 3
+
+
+@pytest.mark.parametrize("style", ["robot", "city", "banked-city", "halls", "car-parks"])
+def test_carried_cameras_know_their_height_and_pairs_their_calibration(assets, style, tmp_path):
+    for sample in panoramas(assets, np.random.default_rng(1), STYLES[style]):
+        truth = sample.truth
+        heights = truth.camera_height + truth.range * pixel_rays(Equirectangular(512, 256))[..., 2]
+        is_ground = (
+            (np.abs(heights) < 0.02 + 0.05 * truth.range) & np.isfinite(heights) & (truth.normals[..., 2] > 0.99)
+        )
+        assert 0.25 <= truth.camera_height < 3.6 and is_ground.mean() > 0.01
+    pair = next(stereo_pairs(assets, np.random.default_rng(1), STYLES[style]))
+    pair.save(OutputFolder(tmp_path, "render"), "pair")
+    read = find_items("stereo-folder", tmp_path)[0].load()
+    assert best_offset([read]) == 0 and read.rig.depth_at(np.ones(1)) == approx(pair.rig.depth_at(np.ones(1)))

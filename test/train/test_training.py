@@ -184,3 +184,23 @@ def test_a_run_resumes_without_its_published_backbone(room, monkeypatch, archite
     main(command(room, architecture, 2, **keys))
     assert steps_done(room / "run") == 2
     shutil.rmtree(room / "run")  # It is large, and pytest keeps its folders.
+
+
+def test_one_recipe_makes_its_earlier_runs_and_resumes_to_the_same_weights(walls):
+    main(command(walls, "hsm-lite", 2, "first", settings={"surfaces": False}))
+    first = yaml.safe_load((walls / "recipe.yaml").read_text())
+    main(command(walls, "hsm-lite", 2, "second", start_from=f"{walls}/first/weights.safetensors", grow=True))
+    for _ in range(2):
+        main(command(walls, "hsm-lite", 2, earlier_runs=[first], grow=True))
+        assert_same_weights(walls / "run/earlier/1", walls / "first")
+        assert_same_weights(walls / "run", walls / "second")
+
+
+def test_calibration_learns_to_doubt_wrong_ranges_and_leaves_them_as_they_are(room):
+    main(command(room, "pano-lite", 15, start_from="shipped", calibrate=True, without=["flip"]))
+    before, after = (
+        PanoEstimator(camera_height=DEMO_HEIGHT, checkpoint=weights, backend="torch")(demo_panorama()[0])
+        for weights in (None, room / "run/weights.safetensors")
+    )
+    assert after.range == approx(before.range, rel=1e-4)
+    assert after.confidence.mean() < before.confidence.mean() - 0.1

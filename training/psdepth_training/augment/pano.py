@@ -24,7 +24,8 @@ HIDDEN_NADIR_CHANCE = 0.55  # more often, since the mount is there
 HIDDEN_SHARES = (0.03, 0.17)  # of the picture's height
 SMEARED_POLE_CHANCE = 0.45
 FILLED_POLE_CHANCE = 0.25  # The other hidden poles show the mount.
-RING_CHANCE = 0.3  # outdoors, of a picture that is stitched from a ring of cameras, and black above and below
+LOWEST_RING = 1.3  # metres
+RING_CHANCE = 0.45  # outdoors, of a picture that is stitched from a ring of cameras, and black above and below
 RING_SHARES = (0.22, 0.39)  # of the picture's height, that each black part takes
 RING_CAMERAS = (4, 9)
 SCALLOP_SHARE = 0.04
@@ -70,7 +71,8 @@ def photographed(rng: Generator, rgb: np.ndarray) -> np.ndarray:
 def maybe_from_ring(rng: Generator, sample: PanoSample) -> PanoSample:
     """What it cannot see has no truth."""
     is_outdoors = np.isposinf(sample.truth.range[0]).mean() > 0.5
-    if not (is_outdoors and happens(rng, RING_CHANCE)):
+    is_on_a_roof = (sample.truth.camera_height or 0) > LOWEST_RING
+    if not (is_outdoors and is_on_a_roof and happens(rng, RING_CHANCE)):
         return sample
     height, width = sample.truth.range.shape
     scallops = np.abs(np.sin(np.linspace(0, np.pi, width) * rng.integers(*RING_CAMERAS) + rng.uniform(0, np.pi)))
@@ -78,6 +80,8 @@ def maybe_from_ring(rng: Generator, sample: PanoSample) -> PanoSample:
     rows = np.arange(height)[:, None]
     seen = (rows > above) & (rows < height - below)
     distance = np.where(seen, sample.truth.range, np.float32(np.nan))
+    if np.nanmin(distance) < LOWEST_RING:  # A ring looks outwards, and does not see its own roof.
+        return sample
     return PanoSample(sample.rgb * seen[..., None], replace(sample.truth, range=distance))
 
 

@@ -158,4 +158,4 @@ def _set_training(network: nn.Module, phase: Phase) -> None:
     network.train()
     for layer in network.modules():
         if isinstance(layer, nn.BatchNorm2d | nn.BatchNorm3d):
-            layer.train(not phase.freeze_norm)
+            layer.train(not phase.freeze_norm and layer.get_parameter("weight").requires_grad)

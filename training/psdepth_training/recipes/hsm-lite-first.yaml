@@ -1,4 +1,4 @@
-# The first of the four runs that make the shipped stereo weights.
+# The first of the runs that make the shipped stereo weights.
 architecture: hsm-lite
 settings: {surfaces: false}
 data:

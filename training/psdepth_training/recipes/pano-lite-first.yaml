@@ -1,4 +1,4 @@
-# The first of the two runs that make the shipped panorama weights.
+# The first of the runs that make the shipped panorama weights.
 architecture: pano-lite
 data:
   - {kind: rendered, path: rendered/pano, scenes: 900, weight: 0.55}

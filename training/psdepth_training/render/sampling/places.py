@@ -1,5 +1,8 @@
 """Chooses the kind of place that a scene shows."""
 
+from collections.abc import Callable
+from functools import partial
+
 from numpy.random import Generator
 
 from ..assets.library import Assets
@@ -11,7 +14,12 @@ from ..scenes.scene import Scene
 from ..scenes.styles import Style
 
 VIEWS_PER_SCENE = 4  # at most, since a blocked view is dropped
-BUILDERS = {"city": build_city, "hall": build_hall, "car park": build_car_park}
+BUILDERS: dict[str, Callable[[Assets, Generator, int], Scene]] = {
+    "city": build_city,
+    "banked city": partial(build_city, banks=True),
+    "hall": build_hall,
+    "car park": build_car_park,
+}
 
 
 def random_scene(assets: Assets, rng: Generator, style: Style, outdoor_chance: float, empty_chance: float) -> Scene:

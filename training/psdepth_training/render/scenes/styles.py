@@ -18,7 +18,7 @@ class Style:
     stereo_outdoor_chance: float
     floaters_chance: float  # of objects in mid-air before a stereo rig that is not on a car
     busy_floaters_chance: float  # that those are many, and often thin
-    place: Literal["house or street", "city", "hall", "car park"] = "house or street"
+    place: Literal["house or street", "city", "banked city", "hall", "car park"] = "house or street"
     carried: bool = False  # Robots and vehicles carry its 360° cameras, among people. Otherwise most are on tripods.
 
 
@@ -65,6 +65,7 @@ STYLES: dict[SceneStyle, Style] = {
     "fitted": FITTED,
     "robot": ROBOT,
     "city": replace(ROBOT, prefix="city-", stream=8, place="city"),
+    "banked-city": replace(ROBOT, prefix="banked-city-", stream=14, place="banked city"),
     "halls": replace(ROBOT, prefix="halls-", stream=10, place="hall"),
     "car-parks": replace(ROBOT, prefix="car-parks-", stream=12, place="car park"),
 }

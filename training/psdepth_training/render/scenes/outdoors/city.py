@@ -1,6 +1,6 @@
 """A road along x and perhaps one along y, with traffic close by, and buildings, greenery or water beside them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -32,7 +32,9 @@ FLUSH_CHANCE = 0.4  # that there are no kerbs
 LARGE_VEHICLE_CHANCE = 0.13
 PARKED_CHANCE = 0.4
 CARRIER_SIZE = np.array([6.4, 2.6])
-ON_ROAD_CHANCE = 0.6
+ON_ROAD_CHANCE, BANKED_ON_ROAD_CHANCE = 0.6, 0.85
+BANK_CHANCE = 0.8
+MOST_BEDS = 5  # of shrubs, along each side of a banked block
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,22 @@ class Quarter:
     towers: int
 
 
+@dataclass(frozen=True)
+class Bank:
+    start: float  # metres from the kerb
+    end: float
+    height: float
+
+    @classmethod
+    def random(cls, rng: Generator) -> "Bank":
+        start, height = rng.uniform(0.3, 3), rng.uniform(0.15, 1.2)
+        return cls(start, start + height * 2 ** rng.uniform(0, 4.5), height)
+
+    def level(self, behind_kerb: float) -> float:
+        return float(np.interp(behind_kerb, [self.start, self.end], [0, self.height]))
+
+
+FLAT = Bank(start=0, end=1, height=0)
 QUARTERS = {
     Quarter(built_share=0.95, heights=(7, 26), setbacks=(0, 2), trees=5, traffic=40, people=22, towers=6): 0.3,
     Quarter(built_share=0.75, heights=(10, 70), setbacks=(2, 22), trees=10, traffic=40, people=16, towers=30): 0.33,
@@ -54,7 +72,8 @@ QUARTERS = {
 }
 
 
-def build_city(assets: Assets, rng: Generator, cameras: int) -> Scene:
+def build_city(assets: Assets, rng: Generator, cameras: int, banks: bool = False) -> Scene:
+    """With `banks`, the ground beside the road mostly rises, so that a building's foot no longer tells its distance."""
     scene = Scene(assets, rng, outdoors=True)
     set_weather(scene)
     is_night = rng.random() < NIGHT_CHANCE
@@ -66,11 +85,12 @@ def build_city(assets: Assets, rng: Generator, cameras: int) -> Scene:
     water_side = rng.choice([-1, 1]) * (rng.random() < WATER_CHANCE)
     kerb = 0.004 if rng.random() < FLUSH_CHANCE else rng.uniform(0.08, 0.16)
 
-    _choose_spots(ground, half_roads[1], cameras)
+    _choose_spots(ground, half_roads[1], cameras, BANKED_ON_ROAD_CHANCE if banks else ON_ROAD_CHANCE)
     _add_roads(scene, half_roads, water_side)
     for corner in product((-1, 1), repeat=2):
         if corner[1] != water_side:
-            _add_block(ground, np.array(corner), half_roads, kerb, quarter, is_night)
+            bank = Bank.random(rng) if banks and rng.random() < BANK_CHANCE else FLAT
+            _add_block(scene, np.array(corner), half_roads, kerb, bank, quarter, is_night)
     if water_side:
         _add_water(ground, water_side, half_roads[1])
     _add_traffic(ground, half_roads, int(quarter.traffic * rng.uniform(0.2, 1)))
@@ -85,10 +105,10 @@ def build_city(assets: Assets, rng: Generator, cameras: int) -> Scene:
     return scene
 
 
-def _choose_spots(ground: Floor, half_road: float, cameras: int) -> None:
+def _choose_spots(ground: Floor, half_road: float, cameras: int, on_road_chance: float) -> None:
     """Vehicles keep to the lanes. Robots go anywhere on the road, and often hug its edge."""
     scene, rng = ground.scene, ground.scene.rng
-    scene.road_spots = int(rng.binomial(cameras, ON_ROAD_CHANCE))
+    scene.road_spots = int(rng.binomial(cameras, on_road_chance))
     places = rng.permutation(np.linspace(-CAMERA_SPREAD, CAMERA_SPREAD, cameras)) + rng.uniform(-5, 5, cameras)
     for index, x in enumerate(places):
         is_vehicle = index < scene.road_spots
@@ -119,9 +139,9 @@ def _add_roads(scene: Scene, half_roads: np.ndarray, water_side: int) -> None:
 
 
 def _add_block(
-    ground: Floor, corner: np.ndarray, half_roads: np.ndarray, kerb: float, quarter: Quarter, is_night: bool
+    scene: Scene, corner: np.ndarray, half_roads: np.ndarray, kerb: float, bank: Bank, quarter: Quarter, is_night: bool
 ) -> None:
-    scene, rng = ground.scene, ground.scene.rng
+    rng = scene.rng
     x, y = np.eye(3)[:2] * corner[:, None]
     origin = np.append(corner * half_roads, 0)
     paving = scene.textured("tiles", "bricks", "asphalt", "plaster", tile=2.5)
@@ -130,15 +150,26 @@ def _add_block(
     if rng.random() > quarter.built_share - 0.3:
         lawn_origin = origin + pavement * (y + x * bool(half_roads[0])) + (kerb + 0.004) * UP
         scene.quad(lawn_origin, HORIZON * x, HORIZON * y, scene.textured("grass", tile=4))
+    if bank.height:
+        _add_bank(scene, origin + kerb * UP, y + x * bool(half_roads[0]), [x, y], bank)
     kerbs = [Frontage(scene, origin, x, -y, BUILT_LENGTH), Frontage(scene, origin, y, -x, BUILT_LENGTH)]
     for side in kerbs[: 2 if half_roads[0] else 1]:
         setback = pavement + rng.uniform(*quarter.setbacks)
         start = setback if half_roads[0] else 0
-        _add_buildings(side.part(start, BUILT_LENGTH - start, -setback), quarter, is_night)
-        _add_planting(side, pavement, setback, quarter)
+        row = side.part(start, BUILT_LENGTH - start, -setback)
+        _add_buildings(replace(row, origin=row.origin + bank.level(setback) * UP), quarter, is_night)
+        _add_planting(side, pavement, setback, bank, quarter)
         _add_poles(side, is_night)
         if rng.integers(2):
             _add_boundary(side.part(rng.uniform(0, 25), rng.uniform(6, 45), -one_of(rng, [0.4, pavement])))
+
+
+def _add_bank(scene: Scene, kerb: np.ndarray, inwards: np.ndarray, sides: list[np.ndarray], bank: Bank) -> None:
+    foot, top = kerb + bank.start * inwards, kerb + bank.end * inwards + bank.height * UP
+    slope, plateau = (scene.textured("grass", "grass", "tiles", "asphalt", "plaster", tile=3) for _ in range(2))
+    for side in sides:
+        scene.quad(foot, HORIZON * side, top - foot, slope)
+    scene.quad(top, HORIZON * sides[0], HORIZON * sides[1], plateau)
 
 
 def _add_buildings(row: Frontage, quarter: Quarter, is_night: bool) -> None:
@@ -154,17 +185,21 @@ def _add_buildings(row: Frontage, quarter: Quarter, is_night: bool) -> None:
         start += width + rng.uniform(0, 2) * quarter.setbacks[0]
 
 
-def _add_planting(side: Frontage, pavement: float, setback: float, quarter: Quarter) -> None:
+def _add_planting(side: Frontage, pavement: float, setback: float, bank: Bank, quarter: Quarter) -> None:
     scene, rng = side.scene, side.scene.rng
     leaves = [foliage(scene) for _ in range(2)]
     deepest = setback + 40 * (1 - quarter.built_share)
     for _ in range(rng.integers(quarter.trees + 1)):
         behind = 1 + (deepest - 1) * rng.random() ** 2
-        add_tree(scene, side.point(side.length * rng.random() ** 1.5, -behind), one_of(rng, leaves))
+        add_tree(scene, side.point(side.length * rng.random() ** 1.5, -behind, bank.level(behind)), one_of(rng, leaves))
     for _ in range(rng.integers(quarter.trees + 1)):
         radii = rng.uniform(0.4, 1.5) * rng.uniform([0.8, 0.8, 0.6], [1.5, 1.5, 1.1])
-        base = side.point(rng.uniform(0, 50), -rng.uniform(pavement, setback) - 1.2)
-        add_shrub(scene, base, radii, one_of(rng, leaves))
+        along, behind = rng.uniform(0, 50), rng.uniform(pavement, setback) + 1.2
+        add_shrub(scene, side.point(along, -behind, bank.level(behind)), radii, one_of(rng, leaves))
+    for start in rng.uniform(0, 45, rng.integers(MOST_BEDS)) if bank.height else ():
+        behind, radii = rng.uniform(1.5, setback + 1), rng.uniform(0.5, 1.3) * np.array([1.2, 1.2, 1])
+        for along in start + radii[0] * np.arange(rng.integers(3, 10)):
+            add_shrub(scene, side.point(along, -behind, bank.level(behind)), radii * rng.uniform(0.8, 1.2), leaves[0])
 
 
 def _add_poles(side: Frontage, is_night: bool) -> None:
