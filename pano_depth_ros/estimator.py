@@ -27,7 +27,7 @@ from .networks.output_format import Outputs
 from .networks.plane_instances import plane_seeds
 from .networks.program import PanoVariant
 from .networks.registry import NETWORKS
-from .plausibility import brightened, implausibility
+from .plausibility import brightened, implausibility, too_small
 from .settings import PanoSettings
 
 PLANE_TOLERANCE = 0.06  # of the range
@@ -94,7 +94,7 @@ class PanoEstimator(Estimator[PanoSettings, PanoNetwork]):
         (rgb,) = as_rgb(rgb)
         hidden = self._masked | black_poles(rgb)
         small = shrunk(rgb, self.network.input_size)
-        fault = implausibility(small, may_be_flat=settings.check_pictures)
+        fault = too_small(rgb) or implausibility(small, may_be_flat=settings.check_pictures)
         as_taken = cache(partial(self._outputs, small))
         if up is None:
             up = UP if fault else seen_zenith(small, as_taken().zenith, lambda view: self._outputs(view).zenith)

@@ -7,6 +7,7 @@ from depth_core.pictures.arrays import BLANK_CONTRAST
 
 from .masks import DARKEST_SCENE
 
+LEAST_WIDTH = 128
 COARSE_SIZE = (64, 32)  # at which noise has averaged out, and a scene has not
 CONTRAST_QUANTILES = (0.02, 0.98)  # A few lit pixels give no contrast.
 LEAST_COARSE_SHARE = 0.4  # of the picture's standard deviation. Scenes keep over 0.8 of it, and noise 0.13.
@@ -19,6 +20,11 @@ ROUGHNESS_STEP = 16  # columns
 LEAST_STEP = 0.5  # grey levels, so that nothing is divided by zero
 BROKEN_SEAM = 3  # times the step between other columns
 ROUGH_POLE = 0.9  # The plainer the break, the less rough a pole need be: this, over the break's square root.
+
+
+def too_small(rgb: np.ndarray) -> str:
+    width = rgb.shape[1]
+    return f"the picture is only {width} pixels wide: give at least {LEAST_WIDTH}" if width < LEAST_WIDTH else ""
 
 
 def implausibility(rgb: np.ndarray, may_be_flat: bool) -> str:

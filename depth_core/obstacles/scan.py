@@ -8,7 +8,7 @@ import numpy as np
 from ..settings import ScanSettings
 from .fan import BEAM, Fan
 from .ground import Ground, ground_of
-from .screens import before_screens
+from .screens import before_margin, before_screens
 from .sight import Sight
 
 SUPPORT = 3  # rays that make an obstacle, so that a stray one does not
@@ -49,6 +49,7 @@ def scan_of(sight: Sight, band: ScanSettings) -> Scan:
     if sight.screened is not None:
         seen = _nearest_of(fan, sight.ends, (heights >= band.scan_min_height) & ~np.isnan(sight.ends))
         ranges = before_screens(sight, heights, np.where(crosses, enters, np.inf), ranges, seen, band)
+        ranges = before_margin(sight, ranges)
 
     blind_ranges = _blind_ranges(fan, sight.blind, ground, rises, band)
     could_pass = nearest if sight.screened is None else sight.ends

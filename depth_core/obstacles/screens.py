@@ -13,6 +13,7 @@ RIM = 1  # rays
 WIDE = np.ones((3, 41), np.uint8)
 NEIGHBOURS = np.ones((1, 61), np.uint8)
 STEADY = 1.6  # the factor within which a surface's distance stays among those neighbours
+MARGIN_BEAMS = np.ones((25, 1), np.uint8)
 SAME_THING = 1.25  # the factor within which two distances may be those of one obstacle
 TALLEST_BAR = 0.1  # of its distance
 CREDIBLE_SHARE = 0.3  # of a bar's rays
@@ -78,3 +79,13 @@ def before_screens(
 
     by_beam = fan.by_beam(limits)
     return np.where(2 * np.isnan(by_beam).sum(1) >= fan.per_beam, np.nan, np.fmin.reduce(by_beam, 1))
+
+
+def before_margin(sight: Sight, ranges: np.ndarray) -> np.ndarray:
+    """An obstacle that runs up to where only one camera would see it may go on there, so those beams are unknown."""
+    if sight.least_ranges is None:
+        return ranges
+    known = np.where(np.isnan(ranges), np.inf, ranges).astype(np.float32)
+    beside = cv2.erode(known[:, None], MARGIN_BEAMS)[:, 0]
+    may_go_on = (beside < sight.fan.by_beam(sight.least_ranges).max(1)) & (ranges / SAME_THING**2 > beside)
+    return np.where(may_go_on, np.nan, ranges)

@@ -16,8 +16,8 @@ from sensor_msgs.msg import CompressedImage, Image
 from tf2_msgs.msg import TFMessage
 
 from ..errors import InputError
-from ..geometry.transforms import STATIC_TF_TOPIC, TF_TOPIC
 from ..installation import running_copy
+from ..messages.transforms import STATIC_TF_TOPIC, TF_TOPIC
 from ..messages.types import Message
 from ..runtime.frame import SensorFrame
 from ..runtime.frame_threads import FrameThreads

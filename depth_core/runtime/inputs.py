@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Generic
 
-from ..geometry.transforms import Transforms
 from ..messages.decoding import Passthrough
+from ..messages.transforms import Transforms
 from ..messages.types import Message
 from .pipeline import Arrays, SensorSettings
 from .status import Status

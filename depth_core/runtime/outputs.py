@@ -8,8 +8,8 @@ from typing import Generic, TypeVar
 from ..devices import enough_memory
 from ..geometry.plane_tracking import PlaneTracker
 from ..geometry.planes import Planes
-from ..geometry.transforms import TF_TOPIC
 from ..messages.building import Builder
+from ..messages.transforms import TF_TOPIC
 from ..messages.types import Message, MessageTypes, stamp_of
 from .frame import Frame, NotConfiguredError, SensorFrame
 from .status import Status

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from depth_core.errors import InputError
-from depth_core.geometry.transforms import Transforms
 from depth_core.messages.pairing import Pairer, nearest_stamp
+from depth_core.messages.transforms import Transforms
 from depth_core.messages.types import Message, stamp_of
 from hsm_stereo_ros.settings import StereoNodeSettings
 from pano_depth_ros.levelling.gravity import HISTORY

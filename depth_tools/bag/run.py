@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from depth_core.errors import InputError
 from depth_core.files.output_folder import OutputFolder
-from depth_core.geometry.transforms import TF_TOPIC
+from depth_core.messages.transforms import TF_TOPIC
 from depth_core.messages.types import Message, stamp_of
 
 from .discovery import RecordedCamera

@@ -14,6 +14,7 @@ from depth_core.obstacles.scoring import BeamShares, judged, true_scan
 from depth_core.runtime.sensor import SomeSensor
 from depth_core.runtime.status import Status
 
+from ..reports.pages import data_url
 from .band_errors import EVERYWHERE, MOST_PIXELS, Band, BandErrors
 from .frames import BagFrame
 from .pictures import frame_pictures, scene_pictures
@@ -27,7 +28,7 @@ WORST_SHOWN = 3
 class ShownFrame:
     seconds: float  # into the bag
     error: float  # mean relative; NaN without ground truth
-    pictures: dict[str, np.ndarray]
+    pictures: dict[str, str]  # as data URLs, which take a fifteenth of the memory
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,7 @@ class Scorecard:
         is_among_worst = np.isfinite(error) and (len(self.worst) < WORST_SHOWN or error > self.worst[-1].error)
         if not (illustrate or is_among_worst):
             return
-        pictures = frame_pictures(result, truth, true_ranges)
+        pictures = {caption: data_url(rgb) for caption, rgb in frame_pictures(result, truth, true_ranges).items()}
         if illustrate:
             self.shown.append(ShownFrame(seconds, error, pictures))
         if is_among_worst:

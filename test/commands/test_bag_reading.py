@@ -9,9 +9,9 @@ from rosbags.image import image_to_cvimage
 from depth_core.errors import InputError
 from depth_core.geometry.cameras import Equirectangular, pixel_rays
 from depth_core.geometry.rotations import rotation_from_degrees
-from depth_core.geometry.transforms import Transforms
 from depth_core.messages.bag_types import BagTypes
 from depth_core.messages.building import Builder
+from depth_core.messages.transforms import Transforms
 from depth_core.messages.types import stamp_of
 from depth_tools.bag.discovery import find_cameras
 from depth_tools.bag.frames import BagFrame, FrameReader, Span

@@ -88,7 +88,9 @@ def test_a_real_road_is_a_plane_below_the_car(node, real_data):
 
 
 def test_the_scan_has_the_box_on_the_left_and_no_floor(node):
+    assert node.set("mounting_height", 1.1).successful  # so that the wall does not go on below the floor
     scan = node.answer(stereo_frame(*box_before_wall()))["scan"]
+    assert node.set("mounting_height", 0.5).successful
     ahead = dict(
         zip(np.degrees(np.linspace(scan.angle_min, scan.angle_max, len(scan.ranges))).round(), scan.ranges, strict=True)
     )

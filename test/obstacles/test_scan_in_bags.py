@@ -12,9 +12,9 @@ from scenes import DEMO_HEIGHT, demo_panorama, imu_message, read_topics, tilted,
 
 from depth_core.geometry.cameras import OPTICAL_TO_BODY
 from depth_core.geometry.rotations import rotation_from_degrees
-from depth_core.geometry.transforms import Transforms
 from depth_core.messages.bag_types import BagTypes
 from depth_core.messages.building import Builder
+from depth_core.messages.transforms import Transforms
 from depth_core.obstacles.sight import Mounting
 from depth_tools.__main__ import main
 

@@ -71,3 +71,8 @@ def test_a_dim_picture_gives_the_metres_of_a_bright_one():
     dim = (0.1 * RGB + np.random.default_rng(0).normal(0, 1, RGB.shape)).clip(0).astype(np.uint8)
     errors = distance_errors(PanoEstimator(camera_height=DEMO_HEIGHT)(dim).kept_range, TRUTH)
     assert errors.mre < 0.1 and errors.coverage > 0.6
+
+
+def test_a_picture_of_a_few_pixels_is_no_room():
+    result = PanoEstimator(camera_height=1)(cv2.resize(RGB, (8, 4)))
+    assert not result.valid.any() and "8 pixels wide" in result.fault

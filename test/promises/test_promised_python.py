@@ -85,7 +85,7 @@ def test_every_offline_setting_is_a_keyword():
 @pytest.mark.parametrize(
     "mistake",
     [
-        lambda: StereoEstimator(level="finest"),
+        lambda: StereoEstimator(level="best"),
         lambda: StereoEstimator(checkpoint=release.RELEASED / "room.jpg"),
         lambda: StereoEstimator(backend="torch")(np.zeros((64, 64), np.uint8), np.zeros((64, 96), np.uint8)),
         lambda: PanoEstimator(camera_height=-1),

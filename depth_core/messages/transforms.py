@@ -6,8 +6,8 @@ from collections import defaultdict, deque
 import numpy as np
 
 from ..errors import InputError
-from ..messages.types import Message, stamp_of
-from .rotations import rotation_between
+from ..geometry.rotations import rotation_between
+from .types import Message, stamp_of
 
 TF_TOPIC, STATIC_TF_TOPIC = "/tf", "/tf_static"
 USUAL_BASES = ("base_footprint", "base_link")  # The first is on the floor, and the second often is.
