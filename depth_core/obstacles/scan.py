@@ -14,7 +14,7 @@ from .sight import Sight
 SUPPORT = 3  # rays that make an obstacle, so that a stray one does not
 DROP_DEPTH, DROP_DEPTH_PER_HEIGHT = 0.13, 0.08  # metres, and more for a high camera, whose errors are larger
 SMALLEST_DROP = np.ones((3, 3), np.uint8)  # rays
-WIDEST_SLIT = 0.15  # metres
+WIDEST_SLIT = 0.2  # metres
 SLIT_BEAMS = (3, 5, 7, 11)
 
 
@@ -45,11 +45,8 @@ def scan_of(sight: Sight, band: ScanSettings) -> Scan:
     crosses = (leaves > 0) & (enters < reach)
 
     ranges = np.minimum(_obstacles(fan, nearest, heights, band), _drops(fan, believed, ground, rises))
-    ranges = _without_slits(ranges, wraps=fan.is_all_round)
-    if sight.screened is not None:
-        seen = _nearest_of(fan, sight.ends, (heights >= band.scan_min_height) & ~np.isnan(sight.ends))
-        ranges = before_screens(sight, heights, np.where(crosses, enters, np.inf), ranges, seen, band)
-        ranges = before_margin(sight, ranges)
+    ranges = before_screens(sight, heights, np.where(crosses, enters, np.inf), ranges, band)
+    ranges = before_margin(sight, _without_slits(ranges, wraps=fan.is_all_round))
 
     blind_ranges = _blind_ranges(fan, sight.blind, ground, rises, band)
     could_pass = nearest if sight.screened is None else sight.ends
@@ -78,12 +75,9 @@ def _is_supported(fan: Fan, rays: np.ndarray) -> np.ndarray:
 
 
 def _obstacles(fan: Fan, ends: np.ndarray, heights: np.ndarray, band: ScanSettings) -> np.ndarray:
-    return _nearest_of(fan, ends, (heights >= band.scan_min_height) & (heights <= band.scan_max_height))
-
-
-def _nearest_of(fan: Fan, ends: np.ndarray, chosen: np.ndarray) -> np.ndarray:
-    """For each beam, the `SUPPORT`-th nearest of its chosen rays' ends, or +Inf."""
-    by_beam = cv2.transpose(np.where(chosen, ends, np.float32(np.inf))).reshape(-1, fan.per_beam * len(ends))
+    """For each beam, the `SUPPORT`-th nearest of its points within the band, or +Inf."""
+    in_band = (heights >= band.scan_min_height) & (heights <= band.scan_max_height)
+    by_beam = cv2.transpose(np.where(in_band, ends, np.float32(np.inf))).reshape(-1, fan.per_beam * len(ends))
     for _ in range(SUPPORT - 1):
         by_beam[np.arange(len(by_beam)), by_beam.argmin(1)] = np.inf
     return by_beam.min(1)
@@ -100,10 +94,13 @@ def _drops(fan: Fan, ends: np.ndarray, ground: Ground, rises: np.ndarray) -> np.
 def _without_slits(ranges: np.ndarray, wraps: bool) -> np.ndarray:
     """A beam through a fence's gap would clear a way that no robot can take."""
     margin = max(SLIT_BEAMS)
-    padded = np.pad(ranges.astype(np.float32), margin, "wrap" if wraps else "reflect")[:, None]
+    known = np.where(np.isnan(ranges), np.inf, ranges).astype(np.float32)
+    padded = np.pad(known, margin, "wrap" if wraps else "reflect")[:, None]
     for beams in SLIT_BEAMS:
         closed = cv2.morphologyEx(padded, cv2.MORPH_OPEN, np.ones((beams, 1), np.uint8))[margin:-margin, 0]
-        ranges = np.where(closed * (beams - 1) * BEAM < WIDEST_SLIT, np.minimum(closed, ranges), ranges)
+        ranges = np.where(
+            (closed < WIDEST_SLIT / ((beams - 1) * BEAM)) & (closed < known), np.fmin(closed, ranges), ranges
+        )
     return ranges
 
 

@@ -9,11 +9,14 @@ from ..settings import ScanSettings
 from .sight import Sight
 
 SMALLEST = np.ones((5, 5), np.uint8)  # rays. What is smaller is the unknown rim that every edge has.
+ISLAND = np.ones((17, 1), np.uint8)  # A few matches amid a screen do not divide it.
 RIM = 1  # rays
 WIDE = np.ones((3, 41), np.uint8)
 NEIGHBOURS = np.ones((1, 61), np.uint8)
 STEADY = 1.6  # the factor within which a surface's distance stays among those neighbours
 MARGIN_BEAMS = np.ones((25, 1), np.uint8)
+WELL_SEEN = 32  # rays of a beam
+HOLE_BEAMS = np.ones((9, 1), np.uint8)
 SAME_THING = 1.25  # the factor within which two distances may be those of one obstacle
 TALLEST_BAR = 0.1  # of its distance
 CREDIBLE_SHARE = 0.3  # of a bar's rays
@@ -38,18 +41,16 @@ class _Runs(NamedTuple):
 
 
 def before_screens(
-    sight: Sight, heights: np.ndarray, enters: np.ndarray, ranges: np.ndarray, seen: np.ndarray, band: ScanSettings
+    sight: Sight, heights: np.ndarray, enters: np.ndarray, ranges: np.ndarray, band: ScanSettings
 ) -> np.ndarray:
-    """The beams' `ranges`, ended at the foot of a screen that stands on the ground, and unknown behind one adrift.
-
-    `seen` has each beam's nearest surface above the ground that is known, and not guessed.
-    """
+    """The beams' `ranges`, ended at the foot of a screen that stands on the ground, and unknown behind one adrift."""
     fan = sight.fan
     if sight.screened is None or sight.credible is None:
         return ranges
     screens = cv2.morphologyEx(sight.screened.view(np.uint8), cv2.MORPH_OPEN, SMALLEST)
     if not screens.any():
         return ranges
+    screens = cv2.morphologyEx(screens, cv2.MORPH_CLOSE, ISLAND)
     column, bottom, top = runs = _Runs.of(screens)
     below, above = (np.maximum(bottom - 1, 0), column), (np.minimum(top + 1, len(screens) - 1), column)
     guess = runs.reduced(np.fmin, sight.nearest)
@@ -74,11 +75,28 @@ def before_screens(
     guesses_around = cv2.erode(np.where(screens, sight.nearest, np.float32(np.inf)), NEIGHBOURS)
     steady_limit = np.where(is_credible, as_near, np.minimum(as_near, STEADY * runs.reduced(np.fmin, guesses_around)))
     is_part_of_obstacle = (np.fmin(sight.ends[below], sight.ends[above]) <= steady_limit) & (is_thin | is_credible)
-    is_at_seen_obstacle = seen[column // fan.per_beam] <= steady_limit
+    is_at_seen_obstacle = _well_seen(sight, heights, band)[column // fan.per_beam] <= steady_limit
     limits[column[is_in_the_way & ~(stands | is_believed | is_part_of_obstacle | is_at_seen_obstacle)]] = np.nan
 
     by_beam = fan.by_beam(limits)
-    return np.where(2 * np.isnan(by_beam).sum(1) >= fan.per_beam, np.nan, np.fmin.reduce(by_beam, 1))
+    screened = np.where(2 * np.isnan(by_beam).sum(1) >= fan.per_beam, np.nan, np.fmin.reduce(by_beam, 1))
+    return _with_holes_filled(screened, ranges)
+
+
+def _with_holes_filled(ranges: np.ndarray, guesses: np.ndarray) -> np.ndarray:
+    """A few unknown beams amid an obstacle take their guess, if that agrees with the beams on both sides."""
+    known = np.where(np.isnan(ranges), np.inf, ranges).astype(np.float32)
+    beside = cv2.morphologyEx(known[:, None], cv2.MORPH_OPEN, HOLE_BEAMS, borderType=cv2.BORDER_REPLICATE)[:, 0]
+    agrees = (guesses / SAME_THING < beside) & (beside / SAME_THING < guesses)
+    return np.where(np.isnan(ranges) & agrees, guesses, ranges)
+
+
+def _well_seen(sight: Sight, heights: np.ndarray, band: ScanSettings) -> np.ndarray:
+    """For each beam: how near enough of its known surfaces above the ground are."""
+    ends = np.where((heights >= band.scan_min_height) & ~np.isnan(sight.ends), sight.ends, np.float32(np.inf))
+    by_beam = cv2.transpose(ends).reshape(-1, sight.fan.per_beam * len(ends))
+    rank = min(WELL_SEEN, by_beam.shape[1]) - 1
+    return np.partition(by_beam, rank, 1)[:, rank]
 
 
 def before_margin(sight: Sight, ranges: np.ndarray) -> np.ndarray:

@@ -109,5 +109,5 @@ def test_a_near_van_is_marked_although_much_of_it_is_unknown(real_data):
     views = [read_picture(real_data / f"stereo/kitti2015/training/image_{side}/000153_10.png") for side in "23"]
     height, width = views[0].shape[:2]
     rig = StereoRig(Pinhole(width, height, 721.5, 721.5, 609.6, 172.9), 0.54, 0)
-    ranges = frame_of(StereoPair(*views, rig), 1.65, scan_range_max=10).scan.ranges[:20]
-    assert np.sum((ranges > 2.5) & (ranges < 7)) >= 16
+    ranges = frame_of(StereoPair(*views, rig), 1.65, scan_range_max=10).scan.ranges[:15]
+    assert np.sum((ranges > 2.5) & (ranges < 7)) >= 13

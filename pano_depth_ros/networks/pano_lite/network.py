@@ -13,6 +13,7 @@ from ..layers import RingConv, enlarged
 from .anchors import Anchors
 from .backbone import FEATURES, Backbone, attend
 from .grid import EVEN_GRID, HORIZON_GRID, Grid, Resampling
+from .trust import with_scaled_tolerance, without_carrier
 from .zenith import Zenith
 
 INPUT_SIZE = PanoNetwork.input_size
@@ -203,8 +204,17 @@ class TrainingOutputs(NamedTuple):
 class PanoLite(PanoNetwork):
     architecture = "pano-lite"
 
-    def __init__(self, dense_horizon: bool = False, margin_head: bool = False, zenith_head: bool = False) -> None:
+    def __init__(
+        self,
+        dense_horizon: bool = False,
+        margin_head: bool = False,
+        zenith_head: bool = False,
+        scaled_tolerance: bool = False,
+        hides_carrier: bool = False,
+    ) -> None:
         super().__init__()
+        self.scaled_tolerance = scaled_tolerance
+        self.hides_carrier = hides_carrier
         grid = HORIZON_GRID if dense_horizon else EVEN_GRID
         self.backbone = Backbone(grid)
         self.decoder = Decoder(grid, margin_head)
@@ -221,4 +231,8 @@ class PanoLite(PanoNetwork):
             return TrainingOutputs(heads, guesses, zenith)
         features = self.backbone(image)
         heads, _ = self.decoder(image, features)
+        if self.hides_carrier:
+            heads = without_carrier(heads, INPUT_SIZE[0])
+        if self.scaled_tolerance:
+            heads = with_scaled_tolerance(heads)
         return heads._replace(zenith=self.zenith(features)[0]) if self.zenith else heads

@@ -55,6 +55,7 @@ earlier_runs:
       - {steps: 4800, batch: 8}
 # Only the confidence and the margin, on a kind of place and on scenes that are new to the network.
 calibrate: true
+settings: {scaled_tolerance: true, hides_carrier: true}
 seed: 4
 data:
   - {kind: rendered, path: rendered/pano, scenes: 20, seed: 3, weight: 0.4, style: car-parks}

@@ -16,6 +16,7 @@ from pano_depth_ros.networks.heads import HEAD_STRIDE
 from pano_depth_ros.networks.layers import enlarged
 from pano_depth_ros.networks.pano_lite.grid import EVEN_GRID
 from pano_depth_ros.networks.pano_lite.network import PanoLite
+from pano_depth_ros.networks.pano_lite.trust import LOGIT_PER_LOG_TOLERANCE
 
 from ..augment.photometric import Response
 from ..datasets.items import PanoItem
@@ -45,7 +46,6 @@ EDGE_STEP = 2  # pixels between the neighbours that are compared to keep edges s
 SURFACE_STEP = 8  # and to keep surfaces flat
 FREE_OVERSHOOT = 0.05  # Less is not penalised, so that what is plain to see stays unbiased and only doubt leans nearer.
 TOLERANCES = (0.02, 0.05, 0.1)  # The certainty head gives the logit of an error within the last.
-LOGIT_PER_LOG_TOLERANCE = 1.7  # how that logit is taken to fall for a tighter one
 LEVEL_GUESSES = slice(1, 3)  # Guess 0 is the floor, which is exact and has nothing to learn.
 UPRIGHT_GUESSES = slice(3, None)
 GUESS_ERROR_KNEE = 10  # Above an error of one over this the cost grows as a logarithm, for a guess may be far off.
