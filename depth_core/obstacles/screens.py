@@ -9,7 +9,8 @@ from ..settings import ScanSettings
 from .sight import Sight
 
 SMALLEST = np.ones((5, 5), np.uint8)  # rays. What is smaller is the unknown rim that every edge has.
-ISLAND = np.ones((17, 1), np.uint8)  # A few matches amid a screen do not divide it.
+ISLAND = np.ones((17, 1), np.uint8)  # A few matches amid a screen do not divide it, nor part it from its rim.
+LEVEL_RIM = np.ones((1, 9), np.uint8)
 RIM = 1  # rays
 WIDE = np.ones((3, 41), np.uint8)
 NEIGHBOURS = np.ones((1, 61), np.uint8)
@@ -50,7 +51,8 @@ def before_screens(
     screens = cv2.morphologyEx(sight.screened.view(np.uint8), cv2.MORPH_OPEN, SMALLEST)
     if not screens.any():
         return ranges
-    screens = cv2.morphologyEx(screens, cv2.MORPH_CLOSE, ISLAND)
+    rims = cv2.morphologyEx(sight.screened.view(np.uint8), cv2.MORPH_OPEN, LEVEL_RIM)
+    screens = cv2.morphologyEx(screens | (rims & cv2.dilate(screens, ISLAND, iterations=2)), cv2.MORPH_CLOSE, ISLAND)
     column, bottom, top = runs = _Runs.of(screens)
     below, above = (np.maximum(bottom - 1, 0), column), (np.minimum(top + 1, len(screens) - 1), column)
     guess = runs.reduced(np.fmin, sight.nearest)

@@ -9,8 +9,8 @@ from .pair_check import SAME_PICTURE, pair_fault
 
 SAMPLED = np.s_[::4, ::4]
 SUSPECT_DENSITY = 0.4  # of the pixels that no mask hides
-NO_SHIFT = 0.6  # pixels
-SAME_SHARE = 0.99  # of the valid pixels, that have no shift if both topics carry one camera
+NO_SHIFT = 1.0  # pixels
+SAME_SHARE = 0.97  # of the valid pixels, that have no shift if both topics carry one camera
 SUSPECT_FAR_SHARE = 0.03  # of the pixels, at the far end of the search. The sky is there too, so that is not urgent.
 FAR_PERIOD = 1_000_000_000  # nanoseconds
 
