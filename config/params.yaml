@@ -12,7 +12,7 @@
     threads: 0
     # Confidence is the chance of being within a pixel, or two in a pair above 1.8 megapixels. Pixels with
     # less are not `valid`, and are published as unknown.
-    min_confidence: 0.7
+    min_confidence: 0.72
     # How far to refine. Each level below `fine` halves the detail, and is faster. `finest` keeps thinner
     # things, in up to four times as long.
     level: "fine"
@@ -78,9 +78,9 @@
     backend: "auto"
     # CPU threads for OpenVINO; 0 for all.
     threads: 0
-    # Confidence is the chance of being within 10%. Pixels with less are not `valid`, and are published as
-    # unknown.
-    min_confidence: 0.3
+    # Confidence is the chance of being within 10%, or within 30% far away. Pixels with less are not `valid`,
+    # and are published as unknown.
+    min_confidence: 0.6
     # Refuse pictures that clearly show a camera set up wrongly, such as exchanged ones.
     check_pictures: true
     # Metres from the floor straight up to the centre of the lenses. Measure it with a tape: every distance

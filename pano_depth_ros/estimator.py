@@ -97,7 +97,7 @@ class PanoEstimator(Estimator[PanoSettings, PanoNetwork]):
         fault = too_small(rgb) or implausibility(small, may_be_flat=settings.check_pictures)
         as_taken = cache(partial(self._outputs, small))
         if up is None:
-            up = UP if fault else seen_zenith(small, as_taken().zenith, lambda view: self._outputs(view).zenith)
+            up = UP if fault else seen_zenith(small, as_taken(), lambda view: self._outputs(view).zenith)
         up = _direction(up)
         if tilt_of(up) < HARMLESS_TILT:
             return self._upright(small, as_taken(), hidden, fault, settings)

@@ -15,10 +15,10 @@ class PanoSettings(CheckSettings, ModelSettings):
         "Measure it with a tape: every distance scales with it.",
     )
     min_confidence: float = Field(
-        0.3,
+        0.6,
         ge=0,
         le=1,
-        description="Confidence is the chance of being within 10%. "
+        description="Confidence is the chance of being within 10%, or within 30% far away. "
         "Pixels with less are not `valid`, and are published as unknown.",
     )
     mask: Text = Field(

@@ -1,5 +1,6 @@
 """What a panorama's result tells the scan."""
 
+import cv2
 import numpy as np
 
 from depth_core.obstacles.fan import Fan
@@ -8,11 +9,20 @@ from depth_core.obstacles.sight import Sight
 from .estimator import PanoResult
 from .networks.conventions import CAMERA
 
+FLOOR_TOLERANCE = 0.06  # of the camera's height
+DOUBTFUL_FLOOR = 0.6  # Floor is believed, unless it could plausibly be at less than this share of its range.
+OUTLINE_ERROR = np.ones((1, 5), np.uint8)  # rays, by which an obstacle may be wider than the network draws it
+MASK_RIM = np.ones((9, 9), np.uint8)  # rays round a mask, in which the network blends the robot with the scene
+
 
 def sight_of(result: PanoResult) -> Sight:
     """Every surface counts, however doubtful, at the nearest that it could plausibly be."""
     level = result.upright or result
-    fan = Fan.of(CAMERA, np.eye(3))
+    fan, height = Fan.of(CAMERA, np.eye(3)), level.camera_height
     distance, nearest = (fan.sampled(ranges) * fan.along_floor for ranges in (level.range, level.nearest))
+    is_floor = (distance * fan.slopes < (FLOOR_TOLERANCE - 1) * height) & (nearest > DOUBTFUL_FLOOR * distance)
+    np.copyto(nearest, distance, where=is_floor)
+    nearest = cv2.erode(nearest, OUTLINE_ERROR)
     distance[fan.sampled(level.confidence) <= level.min_confidence] = np.nan
-    return Sight(fan, level.camera_height, distance, nearest, blind=fan.sampled(level.hidden) | bool(level.fault))
+    blind = cv2.dilate(fan.sampled(level.hidden).view(np.uint8), MASK_RIM).view(bool)
+    return Sight(fan, height, distance, nearest, blind | bool(level.fault))

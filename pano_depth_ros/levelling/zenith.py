@@ -7,6 +7,8 @@ import numpy as np
 from depth_core.geometry.cameras import UP
 from depth_core.geometry.rotations import tilt_of, to_level
 
+from ..networks.output_format import Outputs
+from .bare_room import room_zenith
 from .tilt import edge_zenith, seen_tilt
 from .turning import turned
 
@@ -15,32 +17,45 @@ ROUGH_TILT = 4  # degrees by which the network alone may be wrong
 SETTLED_TILT = 12  # degrees. The network is surest of a picture that is nearly upright, so from more it looks again.
 MOST_LOOKS = 3
 CLEAR_TILT, PLAIN_TILT = 5, 25  # degrees that refuse a frame: if its edges agree, and by the network alone
-SURE_LENGTH = 0.6
+SURE_LENGTH, HOPELESS_LENGTH = 0.75, 0.25  # of the network's zenith
 
 
-def seen_zenith(rgb: np.ndarray, first_look: np.ndarray, look: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
-    """`look` gives the network's zenith in a picture, or zeros if it has none; `first_look` is that of `rgb`."""
-    if not first_look.any() or tilt_of(first_look) < UPRIGHT_TILT:
+def seen_zenith(rgb: np.ndarray, as_taken: Outputs, look: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    """`as_taken` is what the network makes of `rgb`, and `look` gives its zenith in another picture."""
+    first_look = as_taken.zenith
+    if not first_look.any() or (_is_sure(first_look) and tilt_of(first_look) < UPRIGHT_TILT):
         return UP
+    rough = _settled(rgb, first_look, look)
+    if rough is None:  # Most cameras are about upright.
+        exact = room_zenith(as_taken.normal_class)
+    elif (exact := _by_edges(rgb, rough)) is None:
+        return UP if tilt_of(rough) < ROUGH_TILT else rough
+    return UP if exact is None or tilt_of(exact) < UPRIGHT_TILT else exact
+
+
+def _settled(rgb: np.ndarray, first_look: np.ndarray, look: Callable[[np.ndarray], np.ndarray]) -> np.ndarray | None:
+    """The network's zenith, if it is sure of the picture once that is nearly upright."""
     zenith = step = first_look
     for _ in range(MOST_LOOKS):
-        if tilt_of(step) < SETTLED_TILT:
+        if tilt_of(step) < SETTLED_TILT or np.linalg.norm(step) < HOPELESS_LENGTH:
             break
         rotation = to_level(zenith)
         step = look(turned(rgb, rotation))
         zenith = rotation.T @ step
-    if (by_edges := _by_edges(rgb, zenith)) is not None:
-        return UP if tilt_of(by_edges) < UPRIGHT_TILT else by_edges
-    return UP if tilt_of(zenith) < ROUGH_TILT else zenith
+    return zenith if _is_sure(step) and tilt_of(step) < SETTLED_TILT else None
+
+
+def _is_sure(look: np.ndarray) -> bool:
+    return bool(np.linalg.norm(look) > SURE_LENGTH)
 
 
 def remaining_tilt(rgb: np.ndarray, look: np.ndarray) -> float | None:
     """Degrees, if there is positive evidence that a picture is not upright. `look` is the network's zenith in it."""
-    if not look.any():
+    if not _is_sure(look):
         return seen_tilt(rgb)
     if tilt_of(look) < CLEAR_TILT:
         return None
-    if tilt_of(look) > PLAIN_TILT and np.linalg.norm(look) > SURE_LENGTH:
+    if tilt_of(look) > PLAIN_TILT:
         return tilt_of(look)
     by_edges = _by_edges(rgb, look)
     return tilt_of(by_edges) if by_edges is not None and tilt_of(by_edges) > CLEAR_TILT else None
