@@ -19,7 +19,7 @@ from depth_core.pictures.arrays import as_rgb, shrunk
 from depth_core.pictures.masks import Mask
 
 from .levelling.turning import Levelling
-from .levelling.zenith import seen_zenith
+from .levelling.zenith import seen_zenith, surest_look
 from .masks import black_poles
 from .networks.conventions import CAMERA, HEAD_CAMERA, NormalClass
 from .networks.heads import PanoNetwork
@@ -97,13 +97,17 @@ class PanoEstimator(Estimator[PanoSettings, PanoNetwork]):
         fault = too_small(rgb) or implausibility(small, may_be_flat=settings.check_pictures)
         as_taken = cache(partial(self._outputs, small))
         if up is None:
-            up = UP if fault else seen_zenith(small, as_taken(), lambda view: self._outputs(view).zenith)
+            up = UP if fault else seen_zenith(small, as_taken(), self._one_pass)
         up = _direction(up)
         if tilt_of(up) < HARMLESS_TILT:
             return self._upright(small, as_taken(), hidden, fault, settings)
         return self._tilted(rgb, up, hidden, fault, settings)
 
     def _outputs(self, rgb: np.ndarray) -> Outputs:
+        outputs = self._one_pass(rgb)
+        return outputs._replace(zenith=surest_look(rgb, outputs.zenith, self._one_pass))
+
+    def _one_pass(self, rgb: np.ndarray) -> Outputs:
         return Outputs(*self.run(PanoVariant(self.network.input_size), brightened(rgb)))
 
     def _upright(

@@ -11,6 +11,7 @@ from .networks.conventions import CAMERA
 
 FLOOR_TOLERANCE = 0.06  # of the camera's height
 DOUBTFUL_FLOOR = 0.6  # Floor is believed, unless it could plausibly be at less than this share of its range.
+LEAST_SHARE = 0.77  # of its range, at which a surface is put. Any nearer would close doorways.
 OUTLINE_ERROR = np.ones((1, 5), np.uint8)  # rays, by which an obstacle may be wider than the network draws it
 MASK_RIM = np.ones((9, 9), np.uint8)  # rays round a mask, in which the network blends the robot with the scene
 
@@ -22,7 +23,7 @@ def sight_of(result: PanoResult) -> Sight:
     distance, nearest = (fan.sampled(ranges) * fan.along_floor for ranges in (level.range, level.nearest))
     is_floor = (distance * fan.slopes < (FLOOR_TOLERANCE - 1) * height) & (nearest > DOUBTFUL_FLOOR * distance)
     np.copyto(nearest, distance, where=is_floor)
-    nearest = cv2.erode(nearest, OUTLINE_ERROR)
+    nearest = cv2.erode(np.maximum(nearest, LEAST_SHARE * distance), OUTLINE_ERROR)
     distance[fan.sampled(level.confidence) <= level.min_confidence] = np.nan
     blind = cv2.dilate(fan.sampled(level.hidden).view(np.uint8), MASK_RIM).view(bool)
     return Sight(fan, height, distance, nearest, blind | bool(level.fault))

@@ -10,7 +10,6 @@ from .scan import Scan, true_ranges
 
 NEAREST_SHARE = 0.8  # of the true range
 FARTHEST_SHARE, FARTHEST_MARGIN = 1.1, 0.1  # and metres more
-LEAST_RAYS = 8  # with truth, for a beam to be judged
 
 
 class BeamShares(NamedTuple):
@@ -33,7 +32,10 @@ def judged(scan: Scan, truth: np.ndarray) -> BeamShares | None:
 
 
 def true_scan(fan: Fan, distance: np.ndarray, height: float, band: ScanSettings) -> np.ndarray:
-    """From a true depth or range image, which may be sparse."""
+    """From a true depth or range image, which may be sparse. A beam of which it shows nothing is NaN."""
     ends = fan.sampled(distance.astype(np.float32)) * fan.along_floor
-    has_truth = fan.by_beam(np.count_nonzero(~np.isnan(ends), 0)).sum(1) >= LEAST_RAYS
-    return np.where(has_truth, true_ranges(fan, ends, height, band), np.nan)
+    ranges = true_ranges(fan, ends, height, band)
+    at_reach = height + band.scan_range_max * fan.slopes
+    passes = (ends > band.scan_range_max) & (at_reach > band.scan_min_height) & (at_reach < band.scan_max_height)
+    is_seen_free = fan.by_beam(passes.any(0)).any(1)
+    return np.where((ranges <= band.scan_range_max) | is_seen_free, ranges, np.nan)

@@ -11,7 +11,7 @@ from pytest import approx
 from scenes import DEMO_HEIGHT, demo_panorama, floor_below, imu_message, tilted, wall_at
 from scipy.spatial.transform import Rotation
 
-from depth_core.geometry.cameras import UP
+from depth_core.geometry.cameras import UP, pixel_rays
 from depth_core.geometry.planes import PlaneKind
 from depth_core.geometry.rotations import to_level
 from depth_core.messages.bag_types import BagTypes
@@ -19,8 +19,10 @@ from depth_core.messages.building import Builder
 from depth_core.metrics import distance_errors
 from depth_core.pictures.files import read_picture
 from pano_depth_ros import PanoEstimator
+from pano_depth_ros.levelling.bare_room import room_zenith
 from pano_depth_ros.levelling.gravity import Gravity, imu_to_panorama
 from pano_depth_ros.levelling.tilt import seen_tilt
+from pano_depth_ros.networks.conventions import CAMERA
 
 RGB, TRUTH = demo_panorama()
 ANGLES = st.floats(-80, 80)
@@ -121,3 +123,18 @@ def test_real_pictures_are_levelled_from_any_tilt(real_data):
         picture, turn = tilted(read_picture(path), *rng.uniform(-180, 180, 3))
         errors.append(degrees_between(PanoEstimator(camera_height=1.5)(picture).up, turn.inv().apply(UP)))
     assert np.median(errors) < 1.5 and np.quantile(errors, 0.9) < 3
+
+
+def test_real_rooms_that_are_upside_down_are_turned_over(real_data):
+    for path in sorted(real_data.glob("pano/scored/*/rgb.jpg"))[::7]:
+        assert degrees_between(PanoEstimator(camera_height=1.5)(read_picture(path)[::-1, ::-1]).up, -UP) < 2
+
+
+@given(st.floats(-9, 9), st.floats(-9, 9), st.floats(0.8, 1.8))
+def test_a_bare_room_is_levelled_by_its_ceiling(roll, pitch, height):
+    turn = Rotation.from_euler("xy", [roll, pitch], degrees=True)
+    rays = pixel_rays(CAMERA, 1)[:, ::8] @ turn.as_matrix().T
+    with np.errstate(divide="ignore"):
+        is_wall = np.maximum(np.array([-2, -3, -height]) / rays, np.array([3, 1.5, 2.6 - height]) / rays).argmin(2) < 2
+    zenith, fits = room_zenith(is_wall.repeat(8, 1).astype(np.uint8))
+    assert fits and degrees_between(zenith, turn.inv().apply(UP)) < 0.5
