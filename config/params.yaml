@@ -12,7 +12,7 @@
     threads: 0
     # Confidence is the chance of being within a pixel, or two in a pair above 1.8 megapixels. Pixels with
     # less are not `valid`, and are published as unknown.
-    min_confidence: 0.72
+    min_confidence: 0.71
     # How far to refine. Each level below `fine` halves the detail, and is faster. `finest` keeps thinner
     # things, in up to four times as long.
     level: "fine"

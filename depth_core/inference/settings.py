@@ -24,7 +24,7 @@ class ModelSettings(Settings):
         0, ge=0, le=256, description="CPU threads for OpenVINO; 0 for all.", json_schema_extra=AT_START
     )
     min_confidence: float = Field(
-        0.72,
+        0.71,
         ge=0,
         le=1,
         description="Confidence is the chance of being within a pixel, or two in a pair above 1.8 megapixels. "

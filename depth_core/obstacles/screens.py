@@ -52,7 +52,8 @@ def before_screens(
     if not screens.any():
         return ranges
     rims = cv2.morphologyEx(sight.screened.view(np.uint8), cv2.MORPH_OPEN, LEVEL_RIM)
-    screens = cv2.morphologyEx(screens | (rims & cv2.dilate(screens, ISLAND, iterations=2)), cv2.MORPH_CLOSE, ISLAND)
+    rims = np.minimum(rims, cv2.dilate(screens, ISLAND, iterations=2))
+    screens = cv2.morphologyEx(np.maximum(screens, rims), cv2.MORPH_CLOSE, ISLAND)
     column, bottom, top = runs = _Runs.of(screens)
     below, above = (np.maximum(bottom - 1, 0), column), (np.minimum(top + 1, len(screens) - 1), column)
     guess = runs.reduced(np.fmin, sight.nearest)

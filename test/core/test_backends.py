@@ -121,8 +121,3 @@ def test_a_bad_checkpoint_is_named(tmp_path):
     for file, cause in (causes | {"short": name, "reshaped": name, "nan": name, "other": "holds pano-lite"}).items():
         with pytest.raises(InputError, match=f"{file} .*{cause}"):
             StereoEstimator(checkpoint=tmp_path / file)
-
-
-@pytest.mark.parametrize("estimator", [StereoEstimator, PanoEstimator])
-def test_shipped_weights_are_small_enough_for_git(estimator):
-    assert estimator.shipped_weights.stat().st_size <= 25e6

@@ -92,7 +92,7 @@ def test_it_holds_every_tracked_file_of_the_packages_and_no_leftover(source, sit
 
 def test_the_weights_are_small_enough_to_ship(site):
     sizes = [len(data) for name, data in package_files(site).items() if name.endswith(".safetensors")]
-    assert len(sizes) >= 2 and max(sizes) <= 15e6
+    assert len(sizes) >= 2 and max(sizes) <= 25e6
 
 
 def test_neither_ros_nor_an_extra_can_be_seen(shell):

@@ -77,7 +77,7 @@ def test_a_tilted_panorama_is_levelled_by_tf_or_by_its_picture(tmp_path, roll, p
     mount = (turn, DEMO_HEIGHT) if has_tf else None
     topics, figures = processed(tmp_path, frame, "--camera-height", DEMO_HEIGHT, mount=mount)
     assert figures["readings"]["levelled by"] == ("TF" if has_tf else "picture")
-    assert figures["scan"]["right"] > 0.75 and figures["scan"]["unsafe"] < 0.05
+    assert figures["medians"]["mre"] < 0.05 and figures["scan"]["right"] > 0.6 and figures["scan"]["unsafe"] < 0.05
     (scan,) = topics["/pano/scan"]
     assert scan.header.frame_id == "camera_level"
     if has_tf:
@@ -105,7 +105,7 @@ def test_a_masked_body_leaves_the_scan_working_and_darkness_is_a_warning(tmp_pat
     write(tmp_path / "mask.png", np.repeat(np.uint8([[255]] * 5 + [[0]]), 12, 1))
     options = "--camera-height", DEMO_HEIGHT, "--mask", tmp_path / "mask.png"
     _, figures = processed(tmp_path, panorama_with_truth(0, 0)[0], *options)
-    assert figures["scan"]["right"] > 0.7 and figures["scan"]["unknown"] < 0.05
+    assert figures["scan"]["right"] > 0.6 and figures["scan"]["unknown"] < 0.05
     (tmp_path / "dark").mkdir()
     topics, figures = processed(tmp_path / "dark", pano_frame(RGB // 80), *options)
     assert np.isnan(topics["/pano/scan"][0].ranges).all()

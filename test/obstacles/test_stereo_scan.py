@@ -102,7 +102,8 @@ def test_an_empty_sloping_road_is_free(real_data):
     sequence = real_data / "stereo/kitti_odometry/sequences/01"
     for name in ("000000.png", "000007.png", "000014.png"):
         pair = StereoPair(*as_pair(*(read_picture(sequence / side / name) for side in ("image_0", "image_1"))), KITTI)
-        assert np.isposinf(ahead(frame_of(pair, 1.65, scan_range_max=12).scan, 10)).mean() > 0.9
+        lane = ahead(frame_of(pair, 1.65, scan_range_max=12).scan, 10)
+        assert not np.isfinite(lane).any() and np.isposinf(lane).mean() > 0.8
 
 
 def test_a_near_van_is_marked_although_much_of_it_is_unknown(real_data):

@@ -110,6 +110,6 @@ def test_a_stored_recipe_may_hold_other_architectures_keys(capsys):
     assert not capsys.readouterr().err
 
 
-@pytest.mark.parametrize("change", ["smooth_l1_beta=0.1", "phases.0.lens_flaws=true"])
+@pytest.mark.parametrize("change", ["smooth_l1_beta=0.1", "phases.0.lens_flaws=false"])
 def test_a_changed_option_is_another_run(change):
     assert not read_recipe("hsm-lite", [change]).continues(read_recipe("hsm-lite"), 1)

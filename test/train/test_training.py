@@ -197,7 +197,7 @@ def test_one_recipe_makes_its_earlier_runs_and_resumes_to_the_same_weights(walls
 
 
 def test_calibration_learns_to_doubt_wrong_ranges_and_leaves_them_as_they_are(room):
-    main(command(room, "pano-lite", 15, start_from="shipped", calibrate=True, without=["flip"]))
+    main(command(room, "pano-lite", 60, start_from="shipped", calibrate=True, without=["flip"]))
     before, after = (
         PanoEstimator(camera_height=DEMO_HEIGHT, checkpoint=weights, backend="torch")(demo_panorama()[0])
         for weights in (None, room / "run/weights.safetensors")

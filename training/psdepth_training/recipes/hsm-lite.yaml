@@ -42,8 +42,22 @@ earlier_runs:
     warmup_steps: 20
     phases:
       - {steps: 500, batch: 2, crop: [256, 512], freeze_norm: true, lens_flaws: true, barriers: 0.2, near_occluders: true}
-# All of that, with cities and halls.
-seed: 4
+  # All of that, with cities and halls.
+  - seed: 4
+    data:
+      - {kind: rendered, path: rendered/stereo, scenes: 120, seed: 2, weight: 0.24}
+      - {kind: rendered, path: rendered/stereo, scenes: 90, seed: 2, weight: 0.22, style: busy}
+      - {kind: rendered, path: rendered/stereo, scenes: 90, seed: 2, weight: 0.2, style: fitted}
+      - {kind: rendered, path: rendered/stereo, scenes: 100, seed: 2, weight: 0.2, style: city}
+      - {kind: rendered, path: rendered/stereo, scenes: 70, seed: 2, weight: 0.14, style: halls}
+    smooth_l1_beta: 0.6
+    learning_rate: 0.0008
+    warmup_steps: 50
+    decay_steps: 6000
+    phases:
+      - {steps: 7000, batch: 2, crop: [256, 512], freeze_norm: true, lens_flaws: true, barriers: 0.25, near_occluders: true}
+# The doubt about what is too near, once more.
+seed: 5
 data:
   - {kind: rendered, path: rendered/stereo, scenes: 120, seed: 2, weight: 0.24}
   - {kind: rendered, path: rendered/stereo, scenes: 90, seed: 2, weight: 0.22, style: busy}
@@ -51,8 +65,7 @@ data:
   - {kind: rendered, path: rendered/stereo, scenes: 100, seed: 2, weight: 0.2, style: city}
   - {kind: rendered, path: rendered/stereo, scenes: 70, seed: 2, weight: 0.14, style: halls}
 smooth_l1_beta: 0.6
-learning_rate: 0.0008
-warmup_steps: 50
-decay_steps: 6000
+learning_rate: 0.0003
+warmup_steps: 20
 phases:
-  - {steps: 7000, batch: 2, crop: [256, 512], freeze_norm: true, lens_flaws: true, barriers: 0.25, near_occluders: true}
+  - {steps: 300, batch: 2, crop: [256, 512], freeze_norm: true, lens_flaws: true, barriers: 0.12, near_occluders: true}
