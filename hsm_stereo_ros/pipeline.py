@@ -9,9 +9,9 @@ from depth_core.runtime.status import Status
 from .deadline import Deadline, Quality
 from .estimator import StereoEstimator
 from .frame import StereoFrame
+from .pair_watch import PairWatch
 from .rig.drift_corrector import DriftCorrector
 from .rig.pair import StereoPair
-from .rig.pair_watch import PairWatch
 from .settings import StereoNodeSettings, StereoSettings
 
 

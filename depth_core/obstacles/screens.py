@@ -20,7 +20,8 @@ WELL_SEEN = 32  # rays of a beam
 HOLE_BEAMS = np.ones((9, 1), np.uint8)
 SAME_THING = 1.25  # the factor within which two distances may be those of one obstacle
 TALLEST_BAR = 0.1  # of its distance
-CREDIBLE_SHARE = 0.3  # of a bar's rays
+STANDING_SHARE = 0.5  # of a screen's rays, that are plain or credible
+CREDIBLE_SHARE = 0.5  # of a bar's rays
 
 
 class _Runs(NamedTuple):
@@ -46,7 +47,7 @@ def before_screens(
 ) -> np.ndarray:
     """The beams' `ranges`, ended at the foot of a screen that stands on the ground, and unknown behind one adrift."""
     fan = sight.fan
-    if sight.screened is None or sight.credible is None:
+    if sight.screened is None or sight.credible is None or sight.plain is None:
         return ranges
     screens = cv2.morphologyEx(sight.screened.view(np.uint8), cv2.MORPH_OPEN, SMALLEST)
     if not screens.any():
@@ -64,6 +65,10 @@ def before_screens(
     with np.errstate(invalid="ignore"):
         is_tall = foot * (slopes[top] - slopes[bottom]) > band.scan_min_height
     stands = (np.abs(heights[clear_of_rim]) < band.scan_min_height) & is_tall & (guess > foot / SAME_THING)
+    # Texture that stood there would have half a match at least. With none, it may be too near, and hide the floor.
+    stands &= runs.reduced(np.add, (sight.plain | sight.credible).astype(np.int16)) > STANDING_SHARE * (
+        top + 1 - bottom
+    )
     limits = ranges.repeat(fan.per_beam)
     np.minimum.at(limits, column[stands], foot[stands])
     limit = limits[column]

@@ -24,4 +24,5 @@ class Sight:
     blind: np.ndarray  # bool: it shows nothing of the scene, since it is out of view or meets the robot itself
     screened: np.ndarray | None = None  # bool: it meets something of unknown distance, which may hide anything
     credible: np.ndarray | None = None  # bool: the guess there rests on some evidence
+    plain: np.ndarray | None = None  # bool: it shows nothing to match
     least_ranges: np.ndarray | None = None  # for each column: what is nearer there, only one of two cameras sees

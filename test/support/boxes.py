@@ -20,6 +20,7 @@ class Box(NamedTuple):
     low: tuple
     high: tuple
     paint: tuple | None = None  # a plain colour, in place of the texture
+    density: float = 40  # texels a metre
 
 
 def hall(floor_ends=40):
@@ -59,7 +60,8 @@ def photographed(boxes, mounting, rig=RIG):
         origin = np.float32([0, 0, mounting.height]) + np.float32(offset) * to_level[:, 0]
         distance, which = _hits(boxes, origin, rays)
         x, y, z = np.moveaxis(origin + rays * distance.clip(0, 99)[..., None], 2, 0)
-        view = cv2.remap(TEXTURE, 40 * (y + 0.3 * x) % 511, 40 * (z + 0.7 * x) % 511, cv2.INTER_LINEAR)
+        density = np.float32([box.density for box in boxes])[which]
+        view = cv2.remap(TEXTURE, density * (y + 0.3 * x) % 511, density * (z + 0.7 * x) % 511, cv2.INTER_LINEAR)
         for index, box in enumerate(boxes):
             if box.paint:
                 view[which == index] = box.paint

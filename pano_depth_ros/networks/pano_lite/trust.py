@@ -25,7 +25,7 @@ def with_scaled_tolerance(heads: Heads) -> Heads:
 
 def without_carrier(heads: Heads, rows: int) -> Heads:
     """What stands straight under the camera is its tripod or its robot. That is unknown, and the floor is behind it."""
-    from_nadir = (rows - 0.5 - torch.arange(rows, device=heads.log_range.device))[:, None] / rows
+    from_nadir = torch.linspace(1 - 0.5 / rows, 0.5 / rows, rows, device=heads.log_range.device)[:, None]
     is_carrier = (from_nadir < CARRIER_ROWS) & (heads.log_range < CARRIER_LOG_RANGE)
     floor = -(torch.pi * from_nadir.clamp(max=CARRIER_ROWS)).cos().log()
     return heads._replace(

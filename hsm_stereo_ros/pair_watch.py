@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..estimator import StereoResult
-from .calibration import StereoRig
-from .pair import StereoPair
-from .pair_check import SAME_PICTURE, pair_fault
+from .estimator import StereoResult
+from .rig.calibration import StereoRig
+from .rig.pair import StereoPair
+from .rig.pair_check import SAME_PICTURE, pair_fault
 
 SAMPLED = np.s_[::4, ::4]
 SUSPECT_DENSITY = 0.4  # of the pixels that no mask hides
