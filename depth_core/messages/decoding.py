@@ -1,7 +1,6 @@
 """Image and CompressedImage messages as arrays."""
 
 import io
-import re
 from collections.abc import Callable
 from types import SimpleNamespace
 
@@ -14,7 +13,7 @@ from ..pictures.files import read_picture
 from .types import Message
 
 Passthrough = Callable[[Message], np.ndarray]
-JPEG_START, PNG_START = b"\xff\xd8", b"\x89P"
+FILE_STARTS = (b"\xff\xd8", b"\x89P", b"II", b"MM")  # JPEG, PNG, and TIFF in either byte order
 
 # Encoding: channels, and the conversion to RGB. OpenCV's own Bayer names start a row lower than ROS's.
 COLOUR_LAYOUTS = {
@@ -32,7 +31,13 @@ COLOUR_LAYOUTS = {
 ENCODINGS = {f"{name}{bits}": (bits, *layout) for name, layout in COLOUR_LAYOUTS.items() for bits in (8, 16)}
 ENCODINGS |= dict.fromkeys(("yuv422", "uyvy"), (8, 2, cv2.COLOR_YUV2RGB_UYVY))
 ENCODINGS |= dict.fromkeys(("yuv422_yuy2", "yuyv"), (8, 2, cv2.COLOR_YUV2RGB_YUYV))
-ENCODINGS |= {"8uc1": ENCODINGS["mono8"], "8uc3": ENCODINGS["bgr8"], "16uc1": ENCODINGS["mono16"]}
+OPENCV_LAYOUTS = {1: "mono", 3: "bgr", 4: "bgra"}
+ENCODINGS |= {
+    f"{bits}uc{channels}": ENCODINGS[f"{name}{bits}"] for channels, name in OPENCV_LAYOUTS.items() for bits in (8, 16)
+}
+# Their rows of brightness are followed by half as many of colour, which the height does not count.
+TWO_PLANES = {"nv12": (8, 1, cv2.COLOR_YUV2RGB_NV12), "nv21": (8, 1, cv2.COLOR_YUV2RGB_NV21)}
+ENCODINGS |= TWO_PLANES
 
 
 def decode(message: Message, passthrough: Passthrough) -> np.ndarray:
@@ -40,37 +45,45 @@ def decode(message: Message, passthrough: Passthrough) -> np.ndarray:
     if hasattr(message, "format"):
         return _decompress(message)
     if message.encoding.lower() not in ENCODINGS:
-        known = "rgb8, bgr8, rgba8, bgra8, mono8, mono16, Bayer or YUV 4:2:2"
+        known = "rgb8, bgr8, rgba8, bgra8, mono8, mono16, Bayer, YUV 4:2:2, NV12 or NV21"
         raise InputError(f"the image encoding {message.encoding!r} is unknown: set the camera to {known}")
     bits, channels, conversion = ENCODINGS[message.encoding.lower()]
     width, height, step = int(message.width), int(message.height), int(message.step)
     check_size(width, height)
-    row = width * channels * bits // 8
-    if step < row or len(message.data) < step * height:
+    row, rows = width * channels * bits // 8, height
+    if message.encoding.lower() in TWO_PLANES:
+        rows += height // 2
+        if len(message.data) == step * height and 2 * step >= 3 * width:
+            step = width  # The driver spread the colour over the step, since the size must be step × height.
+    if step < row or len(message.data) < step * rows:
         raise InputError(
             f"the image is truncated: {len(message.data)} bytes with step {step} "
             f"cannot hold {width}×{height} {message.encoding}"
         )
     # The libraries ignore row padding, and some fail on big-endian data, so they get neither.
-    data = np.ascontiguousarray(np.frombuffer(message.data, np.uint8, step * height).reshape(height, step)[:, :row])
+    data = np.ascontiguousarray(np.frombuffer(message.data, np.uint8, step * rows).reshape(rows, step)[:, :row])
     plain = SimpleNamespace(
-        width=width, height=height, step=row, encoding=f"{bits}UC{channels}", is_bigendian=False, data=data.ravel()
+        width=width, height=rows, step=row, encoding=f"{bits}UC{channels}", is_bigendian=False, data=data.ravel()
     )
     pixels = passthrough(plain)
     return _converted(pixels.byteswap() if message.is_bigendian else pixels, conversion)
 
 
 def _decompress(message: Message) -> np.ndarray:
-    if bytes(message.data[:2]) not in (JPEG_START, PNG_START):
+    """image_transport's format is "ORIGINAL; CODEC compressed CONVERTED", or ends earlier if it converted nothing."""
+    if bytes(message.data[:2]) not in FILE_STARTS:
         raise InputError(
-            f"the compressed image (format {message.format!r}) is not JPEG or PNG: decode video such as H.264 first"
+            f"the compressed image (format {message.format!r}) is not JPEG, PNG or TIFF: "
+            "decode video such as H.264 first"
         )
     pixels = read_picture(io.BytesIO(message.data), turn_upright=False)
-    # image_transport compresses a Bayer mosaic as grey, and names it in the format.
-    mosaic = re.match(r"bayer_\w+", message.format)
-    if mosaic and mosaic[0] in ENCODINGS and pixels.ndim == 2:
-        _, _, conversion = ENCODINGS[mosaic[0]]
+    original, _, packing = message.format.lower().partition(";")
+    stored = packing.partition("compressed")[2].strip() or original
+    if stored.startswith("bayer") and stored in ENCODINGS and pixels.ndim == 2:
+        _, _, conversion = ENCODINGS[stored]
         return _converted(pixels, conversion)
+    if stored.startswith("rgb") and "tiff" in packing and pixels.ndim == 3:
+        return _converted(pixels, cv2.COLOR_BGR2RGB)  # OpenCV's encoder took the red for blue.
     return pixels
 
 

@@ -8,6 +8,8 @@ from ..errors import InputError
 MAX_PIXELS = 8192 * 4096
 LONGEST_SIDE = 8192  # A thin strip has few pixels, but padding it for a network would take gigabytes.
 BRIGHTEST_UNIT_FLOAT = 2  # Floats from 0 to 1 may overshoot a little.
+BIT_DEPTHS = (8, 10, 12, 14, 16, 24, 32, 64)
+HOT_SHARE = 5e-4  # of a picture, that may be hot pixels
 LARGEST_ENLARGEMENT = 1.25  # by which a picture may grow first, so that halving it lands on the size wanted
 BLANK_CONTRAST = 6  # grey levels
 
@@ -32,7 +34,7 @@ def as_rgb(*pictures: np.ndarray, limit: int = MAX_PIXELS) -> list[np.ndarray]:
         if array.ndim not in (2, 3) or array.shape[2:] not in ((), (1,), (3,), (4,)) or array.dtype.kind not in "uif":
             raise InputError(f"expected an H×W×3 RGB or H×W grey image, not {array.dtype} of shape {array.shape}")
         check_size(array.shape[1], array.shape[0], limit)
-    deep = [np.nan_to_num(array, posinf=0) for array in arrays if array.dtype != np.uint8]
+    deep = [np.nan_to_num(np.atleast_3d(array)[..., :3], posinf=0) for array in arrays if array.dtype != np.uint8]
     if deep:
         gain = 255 / _white_level(deep)
         scaled = (cv2.convertScaleAbs(array.clip(0).astype(np.float32), alpha=gain) for array in deep)
@@ -41,12 +43,15 @@ def as_rgb(*pictures: np.ndarray, limit: int = MAX_PIXELS) -> list[np.ndarray]:
 
 
 def _white_level(arrays: list[np.ndarray]) -> int:
-    """Drivers put 10 or 12 bits into 16 without saying so: the brightest pixel tells the depth."""
-    brightest = max(float(array.max()) for array in arrays)
-    if arrays[0].dtype.kind == "f" and brightest <= BRIGHTEST_UNIT_FLOAT:
+    """Drivers put 10 or 12 bits into 16 without saying so: the brightest pixels tell the depth, hot ones aside."""
+
+    def fits(level: int) -> bool:
+        return all(np.count_nonzero(array > level) <= HOT_SHARE * array.size for array in arrays)
+
+    if arrays[0].dtype.kind == "f" and fits(BRIGHTEST_UNIT_FLOAT):
         return 1
-    bits = max(8, int(max(brightest, 0)).bit_length())
-    return 2**bits - 1
+    levels = [2**bits - 1 for bits in BIT_DEPTHS]
+    return next(filter(fits, levels), levels[-1])
 
 
 def _with_three_channels(array: np.ndarray) -> np.ndarray:

@@ -64,7 +64,7 @@ def _split(path: Path, stored: np.ndarray) -> Channels:
 
 def _png(path: Path) -> Channels:
     stored = read_picture(path)
-    if stored.ndim == 3:  # Pillow keeps only 8 bits of a colour PNG, and drops its alpha.
+    if stored.ndim == 3:  # A picture is read without its alpha.
         colour = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED)
         stored = stored if colour is None else colour
     if stored.dtype == np.uint8:
