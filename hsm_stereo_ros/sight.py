@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from depth_core.obstacles.fan import Fan
-from depth_core.obstacles.sight import Mounting, Sight
+from depth_core.obstacles.sight import Matching, Mounting, Sight
 
 from .bars import span_bars
 from .estimator import StereoResult
@@ -43,7 +43,7 @@ def sight_of(pair: StereoPair, result: StereoResult, mounting: Mounting) -> Sigh
     screened &= ~span_bars(fan, nearest, ends, unknown=~(valid | too_near | blind))
     middle = len(shift) // 2
     least_ranges = fan.along_floor[middle] * rig.depth_at(np.maximum(fan.columns[middle] - rig.principal_shift, 1))
-    return Sight(fan, mounting.height, ends, nearest, blind, screened, credible, is_plain, least_ranges)
+    return Sight(fan, mounting.height, ends, nearest, blind, Matching(screened, credible, is_plain, least_ranges))
 
 
 def _goes_on_sideways(screened: np.ndarray) -> np.ndarray:

@@ -50,6 +50,15 @@ class Fan:
         """With an axis for the beams, and one for their columns, in place of the last."""
         return values.reshape(*values.shape[:-1], -1, self.per_beam)
 
+    def points_by_beam(self, ends: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+        """A row for each beam, with the ends of its chosen rays, and +Inf for the others."""
+        return cv2.transpose(np.where(chosen, ends, np.float32(np.inf))).reshape(-1, self.per_beam * len(ends))
+
+
+def unknown_as_far(ranges: np.ndarray) -> np.ndarray:
+    """Beams as a column for OpenCV's morphology, in which NaN has no order."""
+    return np.where(np.isnan(ranges), np.inf, ranges).astype(np.float32)[:, None]
+
 
 @lru_cache(maxsize=4)
 def _fan(camera: Camera, rotation: tuple[float, ...]) -> Fan:

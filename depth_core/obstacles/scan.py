@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from ..settings import ScanSettings
-from .fan import BEAM, Fan
+from .fan import BEAM, Fan, unknown_as_far
 from .ground import Ground, ground_of
 from .screens import before_margin, before_screens
 from .sight import Sight
@@ -35,21 +35,24 @@ class Scan:
 
 
 def scan_of(sight: Sight, band: ScanSettings) -> Scan:
-    fan, reach = sight.fan, band.scan_range_max
+    fan, matching, reach = sight.fan, sight.matching, band.scan_range_max
     ground = ground_of(fan, sight.ends, sight.height)
     rises = ground.rises(fan)
     nearest = np.where(sight.blind, np.float32(np.nan), sight.nearest)
     heights = ground.heights(nearest, rises)
-    believed = sight.ends if sight.screened is None else np.where(sight.screened, np.float32(np.nan), nearest)
+    believed = np.where(matching.screened, np.float32(np.nan), nearest) if matching else sight.ends
     enters, leaves = _crossing(ground, rises, band)
     crosses = (leaves > 0) & (enters < reach)
 
     ranges = np.minimum(_obstacles(fan, nearest, heights, band), _drops(fan, believed, ground, rises))
-    ranges = before_screens(sight, heights, np.where(crosses, enters, np.inf), ranges, band)
-    ranges = before_margin(sight, _without_slits(ranges, wraps=fan.is_all_round))
+    if matching:
+        ranges = before_screens(sight, matching, heights, np.where(crosses, enters, np.inf), ranges, band)
+        ranges = before_margin(fan, matching, _without_slits(ranges, wraps=False))
+    else:
+        ranges = _without_slits(ranges, wraps=fan.is_all_round)
 
     blind_ranges = _blind_ranges(fan, sight.blind, ground, rises, band)
-    could_pass = nearest if sight.screened is None else sight.ends
+    could_pass = sight.ends if matching else nearest
     is_free = _is_supported(fan, crosses & (leaves > reach) & (could_pass > reach)) & (blind_ranges < reach)
     ranges = np.where(ranges > reach, np.where(is_free, np.inf, np.nan), ranges)
     ranges[_is_supported(fan, crosses & np.isneginf(nearest))] = -np.inf
@@ -77,7 +80,7 @@ def _is_supported(fan: Fan, rays: np.ndarray) -> np.ndarray:
 def _obstacles(fan: Fan, ends: np.ndarray, heights: np.ndarray, band: ScanSettings) -> np.ndarray:
     """For each beam, the `SUPPORT`-th nearest of its points within the band, or +Inf."""
     in_band = (heights >= band.scan_min_height) & (heights <= band.scan_max_height)
-    by_beam = cv2.transpose(np.where(in_band, ends, np.float32(np.inf))).reshape(-1, fan.per_beam * len(ends))
+    by_beam = fan.points_by_beam(ends, in_band)
     for _ in range(SUPPORT - 1):
         by_beam[np.arange(len(by_beam)), by_beam.argmin(1)] = np.inf
     return by_beam.min(1)
@@ -94,7 +97,7 @@ def _drops(fan: Fan, ends: np.ndarray, ground: Ground, rises: np.ndarray) -> np.
 def _without_slits(ranges: np.ndarray, wraps: bool) -> np.ndarray:
     """A beam through a fence's gap would clear a way that no robot can take."""
     margin = max(SLIT_BEAMS)
-    known = np.where(np.isnan(ranges), np.inf, ranges).astype(np.float32)
+    known = unknown_as_far(ranges)[:, 0]
     padded = np.pad(known, margin, "wrap" if wraps else "reflect")[:, None]
     for beams in SLIT_BEAMS:
         closed = cv2.morphologyEx(padded, cv2.MORPH_OPEN, np.ones((beams, 1), np.uint8))[margin:-margin, 0]

@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 
 from ..settings import ScanSettings
-from .sight import Sight
+from .fan import Fan, unknown_as_far
+from .sight import Matching, Sight
 
 SMALLEST = np.ones((5, 5), np.uint8)  # rays. What is smaller is the unknown rim that every edge has.
 ISLAND = np.ones((17, 1), np.uint8)  # A few matches amid a screen do not divide it, nor part it from its rim.
@@ -41,77 +42,95 @@ class _Runs(NamedTuple):
         limits = np.column_stack([self.bottom, self.top + 1]) + len(values) * self.column[:, None]
         return operation.reduceat(np.append(values.T, 0), limits.ravel())[::2]
 
+    def share(self, rays: np.ndarray) -> np.ndarray:
+        return self.reduced(np.add, rays.astype(np.int16)) / (self.top + 1 - self.bottom)
+
 
 def before_screens(
-    sight: Sight, heights: np.ndarray, enters: np.ndarray, ranges: np.ndarray, band: ScanSettings
+    sight: Sight, matching: Matching, heights: np.ndarray, enters: np.ndarray, ranges: np.ndarray, band: ScanSettings
 ) -> np.ndarray:
     """The beams' `ranges`, ended at the foot of a screen that stands on the ground, and unknown behind one adrift."""
     fan = sight.fan
-    if sight.screened is None or sight.credible is None or sight.plain is None:
-        return ranges
-    screens = cv2.morphologyEx(sight.screened.view(np.uint8), cv2.MORPH_OPEN, SMALLEST)
+    screens = _joined(matching.screened)
     if not screens.any():
         return ranges
-    rims = cv2.morphologyEx(sight.screened.view(np.uint8), cv2.MORPH_OPEN, LEVEL_RIM)
-    rims = np.minimum(rims, cv2.dilate(screens, ISLAND, iterations=2))
-    screens = cv2.morphologyEx(np.maximum(screens, rims), cv2.MORPH_CLOSE, ISLAND)
-    column, bottom, top = runs = _Runs.of(screens)
-    below, above = (np.maximum(bottom - 1, 0), column), (np.minimum(top + 1, len(screens) - 1), column)
-    guess = runs.reduced(np.fmin, sight.nearest)
-    clear_of_rim = (np.maximum(bottom - 1 - RIM, 0), column)
-    foot = np.where(bottom > 0, sight.nearest[clear_of_rim], np.nan)
-    slopes = fan.slopes[:, 0]
-
-    with np.errstate(invalid="ignore"):
-        is_tall = foot * (slopes[top] - slopes[bottom]) > band.scan_min_height
-    stands = (np.abs(heights[clear_of_rim]) < band.scan_min_height) & is_tall & (guess > foot / SAME_THING)
-    # Texture that stood there would have half a match at least. With none, it may be too near, and hide the floor.
-    stands &= runs.reduced(np.add, (sight.plain | sight.credible).astype(np.int16)) > STANDING_SHARE * (
-        top + 1 - bottom
-    )
+    runs = _Runs.of(screens)
+    stands, foot = _feet(sight, matching, runs, heights, band)
     limits = ranges.repeat(fan.per_beam)
-    np.minimum.at(limits, column[stands], foot[stands])
-    limit = limits[column]
+    np.minimum.at(limits, runs.column[stands], foot[stands])
+    limit = limits[runs.column]
 
     is_in_the_way = runs.reduced(np.fmin, enters) < np.minimum(limit / SAME_THING, band.scan_range_max)
     as_near = np.where(limit <= band.scan_range_max, SAME_THING * limit, 0)
-    is_credible = runs.reduced(np.add, sight.credible.astype(np.int16)) > CREDIBLE_SHARE * (top + 1 - bottom)
-    is_thin = slopes[top] - slopes[bottom] < TALLEST_BAR
-    is_narrow = ~runs.reduced(np.maximum, cv2.morphologyEx(screens, cv2.MORPH_OPEN, WIDE)).astype(bool)
-    is_believed = is_credible & (is_narrow | (is_thin & (guess <= as_near)))
-    # Guesses that rest on nothing scatter, so one that agrees with a seen obstacle must have neighbours that do too.
-    guesses_around = cv2.erode(np.where(screens, sight.nearest, np.float32(np.inf)), NEIGHBOURS)
-    steady_limit = np.where(is_credible, as_near, np.minimum(as_near, STEADY * runs.reduced(np.fmin, guesses_around)))
-    is_part_of_obstacle = (np.fmin(sight.ends[below], sight.ends[above]) <= steady_limit) & (is_thin | is_credible)
-    is_at_seen_obstacle = _well_seen(sight, heights, band)[column // fan.per_beam] <= steady_limit
-    limits[column[is_in_the_way & ~(stands | is_believed | is_part_of_obstacle | is_at_seen_obstacle)]] = np.nan
+    is_placed = stands | _is_placed(sight, matching, screens, runs, as_near, _well_seen(sight, heights, band))
+    limits[runs.column[is_in_the_way & ~is_placed]] = np.nan
 
     by_beam = fan.by_beam(limits)
     screened = np.where(2 * np.isnan(by_beam).sum(1) >= fan.per_beam, np.nan, np.fmin.reduce(by_beam, 1))
     return _with_holes_filled(screened, ranges)
 
 
+def _joined(screened: np.ndarray) -> np.ndarray:
+    """The screens with their rims, and without specks or islands."""
+    screens = cv2.morphologyEx(screened.view(np.uint8), cv2.MORPH_OPEN, SMALLEST)
+    rims = cv2.morphologyEx(screened.view(np.uint8), cv2.MORPH_OPEN, LEVEL_RIM)
+    rims = np.minimum(rims, cv2.dilate(screens, ISLAND, iterations=2))
+    return cv2.morphologyEx(np.maximum(screens, rims), cv2.MORPH_CLOSE, ISLAND)
+
+
+def _feet(
+    sight: Sight, matching: Matching, runs: _Runs, heights: np.ndarray, band: ScanSettings
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each run: whether it stands on the ground, and how far away."""
+    clear_of_rim = (np.maximum(runs.bottom - 1 - RIM, 0), runs.column)
+    foot = np.where(runs.bottom > 0, sight.nearest[clear_of_rim], np.nan)
+    with np.errstate(invalid="ignore"):
+        is_tall = foot * _thickness(sight.fan, runs) > band.scan_min_height
+    is_on_ground = np.abs(heights[clear_of_rim]) < band.scan_min_height
+    is_no_nearer = runs.reduced(np.fmin, sight.nearest) > foot / SAME_THING
+    # Texture that stood there would have half a match at least. With none, it may be too near, and hide the floor.
+    could_be_there = runs.share(matching.plain | matching.credible) > STANDING_SHARE
+    return is_on_ground & is_tall & is_no_nearer & could_be_there, foot
+
+
+def _is_placed(
+    sight: Sight, matching: Matching, screens: np.ndarray, runs: _Runs, as_near: np.ndarray, well_seen: np.ndarray
+) -> np.ndarray:
+    """For each run: whether its guess can be believed, or it belongs to an obstacle that is `as_near` as its beam's."""
+    column, bottom, top = runs
+    is_credible = runs.share(matching.credible) > CREDIBLE_SHARE
+    is_thin = _thickness(sight.fan, runs) < TALLEST_BAR
+    is_narrow = ~runs.reduced(np.maximum, cv2.morphologyEx(screens, cv2.MORPH_OPEN, WIDE)).astype(bool)
+    is_believed = is_credible & (is_narrow | (is_thin & (runs.reduced(np.fmin, sight.nearest) <= as_near)))
+    # Guesses that rest on nothing scatter, so one that agrees with a seen obstacle must have neighbours that do too.
+    guesses_around = cv2.erode(np.where(screens, sight.nearest, np.float32(np.inf)), NEIGHBOURS)
+    steady_limit = np.where(is_credible, as_near, np.minimum(as_near, STEADY * runs.reduced(np.fmin, guesses_around)))
+    below, above = (np.maximum(bottom - 1, 0), column), (np.minimum(top + 1, len(screens) - 1), column)
+    is_part_of_obstacle = (np.fmin(sight.ends[below], sight.ends[above]) <= steady_limit) & (is_thin | is_credible)
+    return is_believed | is_part_of_obstacle | (well_seen[column // sight.fan.per_beam] <= steady_limit)
+
+
+def _thickness(fan: Fan, runs: _Runs) -> np.ndarray:
+    """Each run's height over its distance."""
+    return fan.slopes[runs.top, 0] - fan.slopes[runs.bottom, 0]
+
+
 def _with_holes_filled(ranges: np.ndarray, guesses: np.ndarray) -> np.ndarray:
     """A few unknown beams amid an obstacle take their guess, if that agrees with the beams on both sides."""
-    known = np.where(np.isnan(ranges), np.inf, ranges).astype(np.float32)
-    beside = cv2.morphologyEx(known[:, None], cv2.MORPH_OPEN, HOLE_BEAMS, borderType=cv2.BORDER_REPLICATE)[:, 0]
+    beside = cv2.morphologyEx(unknown_as_far(ranges), cv2.MORPH_OPEN, HOLE_BEAMS, borderType=cv2.BORDER_REPLICATE)[:, 0]
     agrees = (guesses / SAME_THING < beside) & (beside / SAME_THING < guesses)
     return np.where(np.isnan(ranges) & agrees, guesses, ranges)
 
 
 def _well_seen(sight: Sight, heights: np.ndarray, band: ScanSettings) -> np.ndarray:
     """For each beam: how near enough of its known surfaces above the ground are."""
-    ends = np.where((heights >= band.scan_min_height) & ~np.isnan(sight.ends), sight.ends, np.float32(np.inf))
-    by_beam = cv2.transpose(ends).reshape(-1, sight.fan.per_beam * len(ends))
+    by_beam = sight.fan.points_by_beam(sight.ends, (heights >= band.scan_min_height) & ~np.isnan(sight.ends))
     rank = min(WELL_SEEN, by_beam.shape[1]) - 1
     return np.partition(by_beam, rank, 1)[:, rank]
 
 
-def before_margin(sight: Sight, ranges: np.ndarray) -> np.ndarray:
+def before_margin(fan: Fan, matching: Matching, ranges: np.ndarray) -> np.ndarray:
     """An obstacle that runs up to where only one camera would see it may go on there, so those beams are unknown."""
-    if sight.least_ranges is None:
-        return ranges
-    known = np.where(np.isnan(ranges), np.inf, ranges).astype(np.float32)
-    beside = cv2.erode(known[:, None], MARGIN_BEAMS)[:, 0]
-    may_go_on = (beside < sight.fan.by_beam(sight.least_ranges).max(1)) & (ranges / SAME_THING**2 > beside)
+    beside = cv2.erode(unknown_as_far(ranges), MARGIN_BEAMS)[:, 0]
+    may_go_on = (beside < fan.by_beam(matching.least_ranges).max(1)) & (ranges / SAME_THING**2 > beside)
     return np.where(may_go_on, np.nan, ranges)

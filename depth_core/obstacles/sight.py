@@ -14,6 +14,16 @@ class Mounting:
 
 
 @dataclass(frozen=True)
+class Matching:
+    """What a stereo pair adds. Its rays have no distance unless they have a match."""
+
+    screened: np.ndarray  # bool: it meets something of unknown distance, which may hide anything
+    credible: np.ndarray  # bool: the guess there rests on some evidence
+    plain: np.ndarray  # bool: it shows nothing to match
+    least_ranges: np.ndarray  # for each column: what is nearer there, only one of the two cameras sees
+
+
+@dataclass(frozen=True)
 class Sight:
     """Distances are along the floor. +Inf is beyond any range, -Inf too near, and NaN unknown."""
 
@@ -22,7 +32,4 @@ class Sight:
     ends: np.ndarray  # where the ray is known to meet a surface
     nearest: np.ndarray  # how near that could plausibly be; where it is not known, a guess
     blind: np.ndarray  # bool: it shows nothing of the scene, since it is out of view or meets the robot itself
-    screened: np.ndarray | None = None  # bool: it meets something of unknown distance, which may hide anything
-    credible: np.ndarray | None = None  # bool: the guess there rests on some evidence
-    plain: np.ndarray | None = None  # bool: it shows nothing to match
-    least_ranges: np.ndarray | None = None  # for each column: what is nearer there, only one of two cameras sees
+    matching: Matching | None = None
