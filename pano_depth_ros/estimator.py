@@ -89,10 +89,14 @@ class PanoEstimator(Estimator[PanoSettings, PanoNetwork]):
         """`rgb` is a 2:1 equirectangular picture of any size. `up`, the zenith in its axes, is otherwise seen in it."""
         return self.estimate(rgb, up, self.settings)
 
-    def estimate(self, rgb: np.ndarray, up: ArrayLike | None, settings: PanoSettings) -> PanoResult:
-        """With other values for the settings that may change from frame to frame."""
+    def estimate(
+        self, rgb: np.ndarray, up: ArrayLike | None, settings: PanoSettings, unseen: np.ndarray | None = None
+    ) -> PanoResult:
+        """With other values for the settings that may change from frame to frame. `unseen` adds to the mask."""
         (rgb,) = as_rgb(rgb)
         hidden = self._masked | black_poles(rgb)
+        if unseen is not None:
+            hidden |= cv2.resize(unseen.astype(np.uint8) * 255, hidden.shape[::-1], interpolation=cv2.INTER_AREA) > 0
         small = shrunk(rgb, self.network.input_size)
         fault = too_small(rgb) or implausibility(small, may_be_flat=settings.check_pictures)
         as_taken = cache(partial(self._outputs, small))

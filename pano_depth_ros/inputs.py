@@ -17,6 +17,7 @@ from .settings import PanoNodeSettings
 from .stereo_ground import StereoGround
 
 IMAGE_TOPIC, IMU_TOPIC, STEREO_PLANES_TOPIC = "image", "imu", "stereo_planes"
+ODOMETRY_TOPIC, STEREO_DEPTH_TOPIC, STEREO_INFO_TOPIC = "odom", "stereo_depth", "stereo_camera_info"
 OPTICAL_ENDINGS = ("_optical", "_optical_frame")
 MOSTLY_DOWN = 0.8
 NO_IMU_SAMPLE = (
@@ -39,7 +40,7 @@ class PanoInputs(Inputs[PanoNodeSettings, Panorama]):
     def add(self, topic: str, message: Message, settings: PanoNodeSettings) -> None:
         if topic == IMU_TOPIC:
             self._gravity.add(message)
-        else:
+        elif topic == STEREO_PLANES_TOPIC:
             self._ground.add(message, settings)
 
     def capture(self, images: Sequence[Message], settings: PanoNodeSettings) -> Capture[PanoNodeSettings, Panorama]:
@@ -72,6 +73,14 @@ class PanoInputs(Inputs[PanoNodeSettings, Panorama]):
         measured = self._ground.camera_height(settings) if settings.height_from_stereo else settings.camera_height
         height = measured or settings.camera_height
         return height, Status.of({"camera height (m)": f"{height:.3f}"}, "" if measured else NO_GROUND)
+
+
+def stereo_topics(settings: PanoNodeSettings) -> dict[str, str]:
+    """The inputs that come from the stereo node, each with the name that it has there."""
+    topics = {STEREO_PLANES_TOPIC: "planes"} if settings.height_from_stereo else {}
+    if settings.use_stereo:
+        topics |= {STEREO_INFO_TOPIC: "depth/camera_info", STEREO_DEPTH_TOPIC: "depth/image"}
+    return topics
 
 
 def _is_optical(image: Message, pose: np.ndarray | None) -> bool:

@@ -25,7 +25,7 @@ class PanoPipeline(Pipeline[PanoNodeSettings, Panorama, PanoFrame]):
     ) -> PanoFrame:
         if settings.check_pictures:
             refuse_for(picture_fault(panorama.rgb))
-        result = self._estimator.estimate(panorama.rgb, panorama.up, settings)
+        result = self._estimator.estimate(panorama.rgb, panorama.up, settings, panorama.hidden)
         if settings.check_pictures:
             refuse_for(
                 FLAT_PHOTO if result.fault == FLAT_PHOTO else tilt_fault(result, is_told=panorama.up is not None)

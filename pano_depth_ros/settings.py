@@ -29,6 +29,14 @@ class PanoSettings(CheckSettings, ModelSettings):
 
 
 class PanoNodeSettings(NodeSettings, PanoSettings):
+    use_motion: bool = Field(
+        True, description="Measure range from the camera's own motion. Otherwise each picture stands alone."
+    )
+    use_stereo: bool = Field(
+        True,
+        description="With `use_motion`, merge the depth in `stereo_depth` too, where TF joins the two cameras.",
+        json_schema_extra=AT_START,
+    )
     optical_frame: bool = Field(
         False, description="The image's frame is optical (z forward, y down), although neither its name nor TF says so."
     )

@@ -1,7 +1,7 @@
 """What a node, or the same path without ROS, makes of one recorded frame."""
 
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -20,6 +20,8 @@ from depth_core.runtime.status import Status
 from depth_core.settings import ScanSettings
 from hsm_stereo_ros.rig.calibration import StereoRig
 from hsm_stereo_ros.rig.pair import StereoPair
+from pano_depth_ros.inputs import stereo_topics
+from pano_depth_ros.settings import PanoNodeSettings
 
 from .frames import BagFrame
 
@@ -59,10 +61,15 @@ class OfflineProcessor:
 
     def __init__(self, sensor: SomeSensor, settings: NodeSettings) -> None:
         self.settings = settings
-        self.plane_listeners: list[Callable[[Message], None]] = []
+        self._listeners: list[tuple[str, OfflineProcessor, str]] = []  # an output, who takes it, and as which input
         self._inputs = sensor.inputs_type()
         self._pipeline = sensor.pipeline_type(settings)
         self._outputs = Outputs(sensor.topics, BagTypes())
+
+    def listen_to(self, stereo: "OfflineProcessor") -> None:
+        """As the panorama's node subscribes to the stereo node."""
+        assert isinstance(self.settings, PanoNodeSettings)
+        stereo._listeners += [(output, self, topic) for topic, output in stereo_topics(self.settings).items()]
 
     def add_input(self, topic: str, message: Message) -> None:
         self._inputs.add(topic, message, self.settings)
@@ -77,11 +84,10 @@ class OfflineProcessor:
         frame = self._pipeline.process(arrays, capture.settings)
         latency = time.perf_counter() - began
 
-        if self.plane_listeners:
-            wanted = {*wanted, "planes"}
+        wanted = {*wanted, *(output for output, _, _ in self._listeners)}
         messages = dict(self._outputs.messages(frame, capture.image, wanted))
-        for listener in self.plane_listeners:
-            listener(messages["planes"])
+        for output, listener, topic in self._listeners:
+            listener.add_input(topic, messages[output])
         self._pipeline.review(frame, latency)
         return FrameResult(
             views=frame.views,
