@@ -13,6 +13,7 @@ from .networks.interface import SomeStereoNetwork
 from .networks.program import StereoVariant
 from .networks.registry import NETWORKS
 from .rig.pair import as_pair
+from .rig.rectification import Rectification
 from .settings import StereoSettings
 
 OVERSHOOT = 1.0  # pixels past an end of the range that are put down to noise
@@ -24,7 +25,7 @@ class StereoResult:
     confidence: np.ndarray  # H×W float32, 0 to 1
     valid: np.ndarray  # H×W bool: what depth images and clouds keep
     too_near: np.ndarray  # H×W bool: matched confidently, but beyond `max_disparity`
-    hidden: np.ndarray  # H×W bool: what the `mask` hides
+    hidden: np.ndarray  # H×W bool: what the `mask` hides, or a raw camera does not see
     min_disparity: int
     max_disparity: int
 
@@ -45,15 +46,19 @@ class StereoEstimator(Estimator[StereoSettings, SomeStereoNetwork]):
         """The views are H×W×3 RGB or H×W grey."""
         return self.estimate(left, right, self.settings)
 
-    def estimate(self, left: np.ndarray, right: np.ndarray, settings: StereoSettings) -> StereoResult:
-        """With other values for the settings that may change from frame to frame."""
+    def estimate(
+        self, left: np.ndarray, right: np.ndarray, settings: StereoSettings, rectification: Rectification | None = None
+    ) -> StereoResult:
+        """With other values for the settings that may change from frame to frame, and what made the views."""
         left, right = as_pair(left, right)
         least, greatest = settings.shift_limits(left.shape[1])
         disparity, confidence = self.run(self.variant(left.shape, settings), left, right)
         if is_blank(left) or is_blank(right):
             confidence[:] = 0
         hidden = self._mask.hidden(*confidence.shape)
-        if self.settings.mask:
+        if rectification:
+            hidden = rectification.unseen(hidden, disparity)
+        if self.settings.mask or (rectification and rectification.leaves_borders):
             confidence[hidden] = 0
 
         confident = confidence > settings.min_confidence

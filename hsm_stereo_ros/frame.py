@@ -15,7 +15,7 @@ from depth_core.runtime.frame import Frame, NotConfiguredError
 
 from .deadline import Quality
 from .estimator import StereoResult
-from .rig.calibration import StereoRig
+from .rig.calibration import NO_TURN, StereoRig
 from .rig.mounting import mounting_of
 from .rig.pair import StereoPair
 from .settings import StereoNodeSettings
@@ -47,6 +47,10 @@ class StereoFrame(Frame):
     @property
     def to_body(self) -> np.ndarray:
         return OPTICAL_TO_BODY
+
+    @property
+    def turn(self) -> np.ndarray | None:
+        return None if np.allclose(self.pair.turn, np.eye(3), rtol=0, atol=NO_TURN) else self.pair.turn
 
     @property
     def views(self) -> tuple[np.ndarray, ...]:
@@ -97,7 +101,8 @@ class StereoFrame(Frame):
         return fitter.planes(depth, up=self.mounting.to_level[2], camera_height=self.mounting.height)
 
     def cloud(self) -> np.ndarray:
-        return organised_cloud(self.camera, self.distance, self.pair.left, None, self.settings, self.device)
+        colours = self.pair.left if self.pair.colours is None else self.pair.colours
+        return organised_cloud(self.camera, self.distance, colours, None, self.settings, self.device)
 
     def sight(self) -> Sight:
         if not self.mounting.height:

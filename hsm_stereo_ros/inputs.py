@@ -1,24 +1,29 @@
-"""Gives each pair of images its calibration."""
+"""Gives each frame's images their calibration."""
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from functools import partial
+from dataclasses import replace
 
 import numpy as np
 
 from depth_core.errors import InputError
 from depth_core.messages.decoding import Passthrough, decode
 from depth_core.messages.types import Message, stamp_of
+from depth_core.pictures.arrays import as_rgb
 from depth_core.runtime.inputs import Capture, Inputs
 
-from .rig.calibration import StereoRig
-from .rig.pair import StereoPair, as_pair
+from .rig.calibration import Calibration
+from .rig.calibration_files import CalibrationFile
+from .rig.pair import StereoPair
+from .rig.rectifier import Rectifier
 from .settings import StereoNodeSettings
 
 IMAGE_TOPICS = ("left/image_rect", "right/image_rect")
 INFO_TOPICS = ("left/camera_info", "right/camera_info")
-RECENT_INFOS = 24
-SAME_FRAME = 50_000_000  # nanoseconds within which a CameraInfo is an image's own
+SIDE_BY_SIDE_TOPIC = "image_raw"
+COLOUR_TOPIC = "left/image_rect_color"
+RECENT = dict.fromkeys(INFO_TOPICS, 24) | {COLOUR_TOPIC: 5}  # messages that are kept
+SAME_FRAME = 50_000_000  # nanoseconds within which a CameraInfo or a colour image is an image's own
 
 
 class StereoInputs(Inputs[StereoNodeSettings, StereoPair]):
@@ -26,36 +31,69 @@ class StereoInputs(Inputs[StereoNodeSettings, StereoPair]):
 
     def __init__(self, full_name: Callable[[str], str] = str) -> None:
         super().__init__(full_name)
-        self._infos: dict[str, deque[Message]] = {topic: deque(maxlen=RECENT_INFOS) for topic in INFO_TOPICS}
+        self._recent: dict[str, deque[Message]] = {topic: deque(maxlen=count) for topic, count in RECENT.items()}
+        self._file: CalibrationFile | None = None
+        self._rectifier = Rectifier()  # Only decoding calls it.
 
     def add(self, topic: str, message: Message, settings: StereoNodeSettings) -> None:
-        self._infos[topic].appendleft(message)
+        self._recent[topic].appendleft(message)
 
-    def has_infos_stamped_as(self, images: Sequence[Message]) -> bool:
-        """Whether the newest CameraInfos are these images' own. Older ones may be from a looping bag's last pass."""
-        sides = zip(self._infos.values(), images, strict=True)
-        return all(infos and stamp_of(infos[0]) == stamp_of(image) for infos, image in sides)
+    def calibration_file(self, settings: StereoNodeSettings) -> CalibrationFile | None:
+        """It is read once."""
+        if settings.calibration and self._file is None:
+            self._file = CalibrationFile(settings.calibration_paths)
+        return self._file
+
+    def stamped_as(self, images: Sequence[Message]) -> set[str]:
+        """The topics whose newest message is these images' own. Older ones may be from a looping bag's last pass."""
+        owners = zip((*INFO_TOPICS, COLOUR_TOPIC), (images[0], images[-1], images[0]), strict=True)
+        return {
+            topic
+            for topic, image in owners
+            if self._recent[topic] and stamp_of(self._recent[topic][0]) == stamp_of(image)
+        }
 
     def capture(
         self, images: Sequence[Message], settings: StereoNodeSettings
     ) -> Capture[StereoNodeSettings, StereoPair]:
-        if missing := [self._full_name(topic) for topic, infos in self._infos.items() if not infos]:
-            raise InputError(f"no calibration has arrived on {' or '.join(missing)}: publish it, or remap the topic")
-        infos = [_info_for(image, recent) for image, recent in zip(images, self._infos.values(), strict=True)]
+        """Of two images, or of one that has both views side by side."""
+        file = self.calibration_file(settings)
+        source = file or self._calibration_for(images)
+        if file and not (settings.max_disparity or settings.disparity_range):
+            settings = settings.replaced(max_disparity=file.max_disparity or 0)
         pose = self.transforms.mounting(images[0], settings.base_frame)
-        return Capture(images[0], settings, partial(_decoded, images, infos, pose))
+        name = self._full_name(IMAGE_TOPICS[0] if len(images) == 2 else SIDE_BY_SIDE_TOPIC)
+        colours = _own(images[0], self._recent[COLOUR_TOPIC]) if settings.use_color else None
+
+        def decoded(passthrough: Passthrough) -> StereoPair:
+            pictures = [decode(image, passthrough) for image in images]
+            pair = self._rectifier.pair(pictures, source, settings, name, stamp_of(images[0]))
+            if colours is not None and not pair.rectification:
+                (rgb,) = as_rgb(decode(colours, passthrough))
+                pair = replace(pair, colours=rgb if rgb.shape == pair.left.shape else None)
+            return pair if pose is None else replace(pair, pose=_turned(pose, pair.turn))
+
+        return Capture(images[0], settings, decoded)
+
+    def _calibration_for(self, images: Sequence[Message]) -> Calibration:
+        if missing := [self._full_name(topic) for topic in INFO_TOPICS if not self._recent[topic]]:
+            raise InputError(
+                f"no calibration has arrived on {' or '.join(missing)}: publish it, remap the topic, "
+                "or name a file in the calibration parameter"
+            )
+        sides = zip((images[0], images[-1]), (self._recent[topic] for topic in INFO_TOPICS), strict=True)
+        return Calibration.from_camera_infos([_own(image, infos) or infos[0] for image, infos in sides])
 
 
-def _info_for(image: Message, newest_first: Sequence[Message]) -> Message:
-    def gap(info: Message) -> int:
-        return abs(stamp_of(info) - stamp_of(image))
+def _own(image: Message, newest_first: Sequence[Message]) -> Message | None:
+    def gap(message: Message) -> int:
+        return abs(stamp_of(message) - stamp_of(image))
 
-    nearest = min(newest_first, key=gap)
-    return nearest if gap(nearest) <= SAME_FRAME else newest_first[0]
+    nearest = min(newest_first, key=gap, default=None)
+    return nearest if nearest is not None and gap(nearest) <= SAME_FRAME else None
 
 
-def _decoded(
-    images: Sequence[Message], infos: Sequence[Message], pose: np.ndarray | None, passthrough: Passthrough
-) -> StereoPair:
-    left, right = as_pair(*(decode(image, passthrough) for image in images))
-    return StereoPair(left, right, StereoRig.from_camera_infos(infos, left), stamp_of(images[0]), pose=pose)
+def _turned(pose: np.ndarray, turn: np.ndarray) -> np.ndarray:
+    turned = pose.copy()
+    turned[:3, :3] = pose[:3, :3] @ turn.T
+    return turned

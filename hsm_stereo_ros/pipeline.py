@@ -26,7 +26,7 @@ class StereoPipeline(Pipeline[StereoNodeSettings, StereoPair, StereoFrame]):
     def process(
         self, pair: StereoPair, settings: StereoNodeSettings, on_coarse: Callable[[StereoFrame], None] | None = None
     ) -> StereoFrame:
-        settings = settings.replaced(min_disparity=pair.rig.least_shift(settings.min_disparity))
+        settings = settings.searching_from(pair.rig.least_shift(settings.min_disparity))
         pair = self.drift_corrector.corrected(pair, enabled=settings.correct_drift)
         quality = self._deadline.choose(pair, settings)
         if on_coarse:
@@ -44,7 +44,9 @@ class StereoPipeline(Pipeline[StereoNodeSettings, StereoPair, StereoFrame]):
     def _match(self, pair: StereoPair, settings: StereoNodeSettings, quality: Quality) -> StereoFrame:
         with self._deadline.inference_lock:
             began = time.perf_counter()
-            result = self._estimator.estimate(pair.left, pair.right, settings.replaced(**quality._asdict()))
+            result = self._estimator.estimate(
+                pair.left, pair.right, settings.replaced(**quality._asdict()), pair.rectification
+            )
             seconds = time.perf_counter() - began
         if settings.check_pictures:
             refuse_for(self._watch.fault(pair, result))

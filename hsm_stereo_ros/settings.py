@@ -1,5 +1,9 @@
 """The stereo estimator's and node's settings."""
 
+import math
+from pathlib import Path
+from typing import Literal
+
 from pydantic import Field, model_validator
 
 from depth_core.inference.settings import ModelSettings
@@ -58,7 +62,33 @@ class DriftSettings(Settings):
     )
 
 
-class StereoNodeSettings(DriftSettings, NodeSettings, StereoSettings):
+class RigSettings(Settings):
+    rectify: Literal["auto", "always", "never"] = Field(
+        "auto", description="Whether the pictures are raw, and so must be rectified. With `auto`, their rows tell."
+    )
+    baseline: float = Field(
+        0.0, ge=0, le=10, description="Metres between the lenses, in place of the calibration's; 0 to keep that."
+    )
+    check_calibration: bool = Field(
+        True, description="Refuse a baseline above 1.5 m, and a principal point that belongs to another picture size."
+    )
+
+
+class StereoNodeSettings(DriftSettings, RigSettings, NodeSettings, StereoSettings):
+    calibration: Text = Field(
+        "",
+        description="A calibration file, or two with a comma between, in place of CameraInfo; empty for none.",
+        json_schema_extra=AT_START,
+    )
+    side_by_side: bool = Field(
+        False, description="Take both views from one picture, on `image_raw`.", json_schema_extra=AT_START
+    )
+    disparity_range: int = Field(
+        0,
+        ge=0,
+        le=MAX_SHIFT,
+        description="How far above `min_disparity` the search ends, unless `max_disparity` is set; 0 for its default.",
+    )
     latency_budget: float = Field(
         0.0,
         ge=0,
@@ -88,10 +118,19 @@ class StereoNodeSettings(DriftSettings, NodeSettings, StereoSettings):
         0.01,
         ge=0,
         le=1,
-        description="How much they may differ. Keep it under half the frame period.",
+        description="How much they may differ. Keep it under half the frame period. 0 pairs the nearest, however far.",
         json_schema_extra=AT_START,
     )
 
     @property
     def pairing_tolerance(self) -> float:
-        return self.approximate_sync_tolerance_seconds if self.approximate_sync else 0
+        return (self.approximate_sync_tolerance_seconds or math.inf) if self.approximate_sync else 0
+
+    @property
+    def calibration_paths(self) -> list[Path]:
+        return [Path(name.strip()).expanduser() for name in self.calibration.split(",") if name.strip()]
+
+    def searching_from(self, least_shift: int) -> "StereoNodeSettings":
+        """With both ends of the search as the estimator takes them."""
+        range_end = max(self.min_disparity + self.disparity_range, 1) if self.disparity_range else 0
+        return self.replaced(min_disparity=least_shift, max_disparity=self.max_disparity or min(range_end, MAX_SHIFT))

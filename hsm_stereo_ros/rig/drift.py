@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from .pair_check import LARGEST_DRIFT, small_grey
+from .features import WINDOW, small_grey, tracked
+from .pair_check import LARGEST_DRIFT
 
 LARGEST_ROLL = np.radians(0.5)  # that is corrected
 NOTICEABLE = 0.3  # pixels. Resampling a view for less would only blur it.
@@ -18,7 +19,6 @@ MOST_FEATURES = 300
 FEWEST_FEATURES = 30
 WEAKEST_CORNER = 0.01  # of the strongest
 CORNER_BLOCK = 5  # pixels on a side
-WINDOW = 15  # pixels on a side of the patch that is tracked
 CORNER_SPACING = 0.7 * WINDOW
 SHORTEST_SIDE = 4 * WINDOW
 WIDEST_DISAGREEMENT = 3  # pixels along the row, between a track and the network's disparity
@@ -74,29 +74,13 @@ def measure_drift(left: np.ndarray, right: np.ndarray, disparity: np.ndarray) ->
     corners = corners.reshape(-1, 2)
     column, row = ((corners + 0.5) / scale).astype(int).T
     guesses = corners - np.outer(disparity[row, column] * scale, [1, 0]).astype(np.float32)
-    matches, found = _tracked(left_grey, right_grey, corners, guesses)
+    matches, found = tracked(left_grey, right_grey, corners, guesses)
     found &= np.abs(matches - guesses)[:, 0] < WIDEST_DISAGREEMENT
     if found.sum() < FEWEST_FEATURES:
         return None
     from_middle = (matches[found, 0] + 0.5) / scale - left.shape[1] / 2
     vertical_offsets = (matches - corners)[found, 1] / scale
     return _fitted(from_middle, vertical_offsets, TRACKING_NOISE / scale)
-
-
-def _tracked(
-    left: np.ndarray, right: np.ndarray, corners: np.ndarray, guesses: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    # Lucas-Kanade takes any difference in exposure for motion, so it gets only the detail.
-    left, right = _high_passed(left), _high_passed(right)
-    matches, found, _ = cv2.calcOpticalFlowPyrLK(
-        left, right, corners, guesses.copy(), winSize=(WINDOW, WINDOW), maxLevel=1, flags=cv2.OPTFLOW_USE_INITIAL_FLOW
-    )
-    return matches, found.ravel() > 0
-
-
-def _high_passed(grey: np.ndarray) -> np.ndarray:
-    """Less its local mean, around mid-grey."""
-    return cv2.addWeighted(grey, 1, cv2.blur(grey, (WINDOW, WINDOW)), -1, 128)
 
 
 def _fitted(from_middle: np.ndarray, offsets: np.ndarray, noise: float) -> Drift | None:

@@ -1,0 +1,95 @@
+"""What matched features say of a calibration: whether the pictures are raw, and which camera is on the left."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .calibration import SET_BASELINE, Calibration, Projection
+from .features import FEWEST_MATCHES, Matches
+from .pair_check import EXCHANGED, LARGEST_DRIFT, MAJORITY
+
+CLEARLY_WORSE = 2  # times the other's row error, and then
+TRACKING_NOISE = 0.05  # pixels more
+HARMLESS = 0.5  # pixels of row error that a good calibration may leave
+LEAST_SHIFT = 1  # pixels, that show which camera is on the left
+
+
+class Fit(NamedTuple):
+    row_error: float  # pixels, within which most features are on one row
+    disparity: float  # their median
+
+    def beats(self, other: "Fit") -> bool:
+        return CLEARLY_WORSE * self.row_error + TRACKING_NOISE < other.row_error
+
+
+class Verdict(NamedTuple):
+    is_raw: bool | None  # None if the pictures fit either way
+    fault: str = ""
+
+
+def verdict_on(matches: Matches, calibration: Calibration, width: int) -> Verdict:
+    left, right = calibration.left, calibration.right
+    as_rectified, as_raw = _fit(matches, left, right, is_raw=False), _fit(matches, left, right, is_raw=True)
+    if min(as_rectified.row_error, as_raw.row_error) > LARGEST_DRIFT * width:
+        if _fit(matches, right, left, is_raw=True).beats(as_raw):
+            return Verdict(True, EXCHANGED)
+        return Verdict(
+            True,
+            f"the images are not rectified, and the calibration leaves features {as_raw.row_error:.0f} px apart "
+            "vertically: it is of other cameras, or they have moved, so recalibrate",
+        )
+    if not as_rectified.beats(as_raw):
+        return Verdict(True if as_raw.beats(as_rectified) else None)
+    if not calibration.is_raw_only:
+        return Verdict(False)
+    if as_raw.row_error < HARMLESS:  # as when a camera's rectified pictures were calibrated again
+        return Verdict(True)
+    return Verdict(
+        True,
+        "the images are rectified already, but the calibration describes only the raw cameras: "
+        "give the raw images, or the camera_info of the rectified ones",
+    )
+
+
+def has_wrong_sign(calibration: Calibration) -> bool:
+    """Of a negative baseline. Otherwise the left calibration looks like a right one."""
+    return calibration.right.matrix[0, 3] > 0 and not calibration.is_raw_only
+
+
+def negative_baseline_fault(matches: Matches, calibration: Calibration) -> str:
+    left, right = calibration.left, calibration.right
+    swap_both = "swap the cameras, both their images and their calibrations"
+    if has_wrong_sign(calibration):
+        mend = f"negate the right p[3], which must be -fx × baseline. {SET_BASELINE}"
+    else:
+        mend = "swap the two calibrations"
+    disparity = 0.0
+    if len(matches[0]) >= FEWEST_MATCHES:
+        fits = [_fit(matches, left, right, is_raw=False)]
+        if not any(camera.lens and camera.lens.fault for camera in (left, right)):
+            fits += [_fit(matches, left, right, is_raw=True), _fit(matches, right, left, is_raw=True)]
+        disparity = min(fits).disparity
+    if disparity > LEAST_SHIFT:
+        advice = f"the images are in the right order, so {mend}"
+    elif disparity < -LEAST_SHIFT:
+        advice = f"the images are exchanged too, so {swap_both}"
+    else:
+        advice = f"if the left image is the right camera's, {swap_both}; if not, {mend}"
+    return f"the baseline is negative ({calibration.baseline_values()}): {advice}"
+
+
+def _fit(matches: Matches, left: Projection, right: Projection, is_raw: bool) -> Fit:
+    on_left, on_right = (
+        _from_principal_point(points, camera, is_raw) for points, camera in zip(matches, (left, right), strict=True)
+    )
+    across, down = (on_left - on_right).T
+    row_errors = np.nan_to_num(np.abs(down), nan=np.inf)
+    return Fit(float(np.quantile(row_errors, MAJORITY, method="lower")), float(np.median(np.nan_to_num(across))))
+
+
+def _from_principal_point(points: np.ndarray, camera: Projection, is_raw: bool) -> np.ndarray:
+    """In pixels of about the given pictures' size, so that shrinking a view does not pass for aligning it."""
+    if not (is_raw and camera.lens):
+        return points - camera.matrix[:2, 2]
+    rectified = camera.lens.rectified_points(points, camera.intrinsics)
+    return (rectified - camera.matrix[:2, 2]) * camera.lens.matrix[1, 1] / camera.matrix[1, 1]
