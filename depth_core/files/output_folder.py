@@ -47,12 +47,13 @@ class OutputFolder:
         if not (existing.is_dir() and os.access(existing, os.W_OK | os.X_OK)):
             raise InputError(f"{existing} is not a folder that can be written to: choose another folder")
         own = self._own_files()
-        sources = [source.resolve() for source in inputs]
+        sources = {source.resolve() for source in inputs}
+        holding_sources = sources.union(*(source.parents for source in sources))
         for name in names:
             target = (self.path / name).resolve()
-            if any(source.is_relative_to(target) or target.is_relative_to(source) for source in sources):
+            if target in holding_sources or not sources.isdisjoint(target.parents):
                 raise InputError(f"the output {self.path / name} would replace an input: choose another folder")
-            for file in self._files_at(name):
+            for file in [*self._files_at(name), *self._files_above(name)]:
                 if file not in own:
                     raise InputError(
                         f"{self.path / file} is not a result of this command, or has changed since, "
@@ -69,10 +70,14 @@ class OutputFolder:
 
         A subfolder that also holds a file of the user's stays whole: labels are of no use without their pictures.
         """
-        self.path.mkdir(parents=True, exist_ok=True)
         outdated = self.results(names)
         shared = self._shared_subfolders(outdated)
-        for file in (file for file in outdated if PurePosixPath(file).parent not in shared):
+        self.delete(file for file in outdated if PurePosixPath(file).parent not in shared)
+
+    def delete(self, results: Iterable[str]) -> None:
+        """Delete some of `results`, wherever they lie, and the folders that this leaves empty."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        for file in sorted(self._own_files().intersection(results)):
             (self.path / file).unlink()
             for folder in list(PurePosixPath(file).parents)[:-1]:
                 with suppress(OSError):
@@ -139,6 +144,10 @@ class OutputFolder:
             if any(str(folder / name) not in own and not name.startswith(SCRATCH_PREFIX) for name in names):
                 shared.add(folder)
         return shared
+
+    def _files_above(self, name: str) -> list[str]:
+        """Those that lie where the name needs a folder."""
+        return [str(folder) for folder in list(PurePosixPath(name).parents)[:-1] if (self.path / folder).is_file()]
 
     def _files_at(self, name: str) -> list[str]:
         """Links count as files, and are not followed."""

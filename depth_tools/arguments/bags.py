@@ -5,17 +5,22 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from depth_core.ros import EXECUTABLES
-from hsm_stereo_ros.settings import StereoNodeSettings
+from depth_core.runtime.settings import CheckSettings
+from hsm_stereo_ros.settings import RigSettings, StereoNodeSettings
 from pano_depth_ros.settings import PanoNodeSettings
 
 from .parser import INSTALL_ROS, Command, CommandLine
 from .settings import add_settings, option_for
+from .stills import add_calibration, add_stride
 
 BAG = Command(
     "bag", "bag.bag", "Run every frame of a bag, into a result bag, metrics and a report.", runs_many_frames=True
 )
 CONVERT = Command(
-    "convert", "convert.convert", "Make a bag from a KITTI sequence, from left/ and right/ folders, or from panoramas."
+    "convert",
+    "convert.convert",
+    "Make a bag from folders or videos, of stereo pairs or of panoramas.",
+    runs_many_frames=True,
 )
 PLAY = Command(
     "play",
@@ -27,7 +32,7 @@ PLAY = Command(
 )
 DEMO = Command("demo", "demo.demo", "Play the bundled bag through both live nodes, and write a report.", INSTALL_ROS)
 
-INPUT_OPTIONS = ("left", "right", "left_info", "right_info", "panorama", "imu")  # Each names a topic.
+INPUT_OPTIONS = ("left", "right", "left_info", "right_info", "panorama", "imu", "odom")  # Each names a topic.
 PER_SENSOR_SETTINGS = ("checkpoint", "scan_frame", "mask")  # as --stereo-checkpoint and --pano-checkpoint
 NODE_ONLY_SETTINGS = ("image_transport", "stale_after", "use_color", "latency_budget")
 
@@ -55,10 +60,11 @@ def _bag(parser: ArgumentParser) -> None:
             f"--{name}-mask", metavar="FILE", help="Black or transparent where the robot hides the view."
         )
     parser.add_argument("--mask", metavar="FILE", help="The panorama's, or the pair's in a bag that has only that.")
+    add_calibration(parser, "In place of CameraInfo.")
     parser.add_argument("--topics", help="The outputs to record, such as depth/image,points2. Default: all.")
     parser.add_argument("--start", type=float, default=0, help="Seconds from the bag's start.")
     parser.add_argument("--end", type=float, default=math.inf, help="Likewise.")
-    parser.add_argument("--stride", type=int, default=1, help="Take every N-th frame.")
+    add_stride(parser)
     parser.add_argument(
         "--compare",
         action="append",
@@ -75,15 +81,25 @@ def _bag(parser: ArgumentParser) -> None:
 
 
 def _convert(parser: ArgumentParser) -> None:
-    parser.add_argument("folder", type=Path)
     parser.add_argument(
-        "--calib",
+        "source",
         type=Path,
-        action="append",
-        metavar="FILE",
-        help="As for `psdepth stereo`. Default: the folder's calib.txt.",
+        help="A folder or a video: of panoramas, of side-by-side pictures with --calib, or of the left camera. "
+        "Or a folder with both cameras', such as left/ and right/, KITTI's or EuRoC's.",
     )
+    parser.add_argument("right", type=Path, nargs="?", help="The right camera's folder or video.")
+    add_calibration(parser, "Default: the folder's own.")
+    add_stride(parser)
     parser.add_argument("--rate", type=float, default=10, help="Frames a second, where the folder has no times.")
+    _add_compression(parser)
+    for group in (RigSettings, CheckSettings):
+        add_settings(parser, group)
+
+
+def _add_compression(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--no-compress", dest="compress", action="store_false", help="Write a larger bag, in a little less time."
+    )
 
 
 def _play(parser: ArgumentParser) -> None:

@@ -31,8 +31,8 @@ def add_commands(command_line: CommandLine) -> None:
 
 
 def _render(parser: ArgumentParser) -> None:
-    parser.add_argument("what", choices=["stereo", "pano", "demo"])
-    parser.add_argument("--scenes", type=int, default=100, help="Each gives up to four samples.")
+    parser.add_argument("what", choices=["stereo", "pano", "drives", "demo"])
+    parser.add_argument("--scenes", type=int, default=100, help="Each gives up to four samples, or a drive of eight.")
     parser.add_argument("--style", choices=STYLES, default="plain", help="The kind of place, and what it holds.")
     parser.add_argument("--seed", type=int, default=0)
     _add_furniture(parser)
@@ -71,6 +71,9 @@ def _eval(parser: ArgumentParser) -> None:
     parser.add_argument("--no-baseline", action="store_true", help="Leave SGBM out.")
     parser.add_argument(
         "--robustness", action="store_true", help="Add the stereo robustness studies; about 30 times the work."
+    )
+    parser.add_argument(
+        "--sequences", action="store_true", help="Take each folder of panoramas as a drive, and measure by its motion."
     )
     parser.add_argument("--submission", action="store_true", help="Write Middlebury's or KITTI's submission files.")
     add_settings(parser, StereoSettings)

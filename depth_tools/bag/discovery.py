@@ -1,170 +1,135 @@
-"""Finds a bag's cameras, and their ground truth."""
+"""Finds a bag's cameras, with their other inputs and their ground truth."""
 
-import re
-from collections.abc import Mapping
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from pathlib import PurePosixPath
-
-import numpy as np
-from rosbags.image import image_to_cvimage
+from collections.abc import Sequence
+from dataclasses import replace
 
 from depth_core.errors import InputError
-from depth_core.messages.decoding import decode
-from depth_core.runtime.sensor import SomeSensor
-from hsm_stereo_ros.inputs import INFO_TOPICS
-from pano_depth_ros.inputs import IMU_TOPIC
+from hsm_stereo_ros.settings import StereoNodeSettings
+from pano_depth_ros.panorama import ASPECT_TOLERANCE
 
 from ..arguments.settings import option_for
-from ..sensors import PANO, STEREO
+from ..sensors import PANO, SENSORS, STEREO
+from .finding.camera import NamedTopics, RecordedCamera
+from .finding.stereo import Pair, find_pairs, named_as_pairs
+from .finding.survey import IMAGE_TYPES, IMU, INFO, ODOMETRY, RAW_IMAGE, Survey, View, best, shared_namespace, words_of
 from .recording import Recording
 
-RAW_IMAGE = "sensor_msgs/msg/Image"
-INFO = "sensor_msgs/msg/CameraInfo"
-IMU = "sensor_msgs/msg/Imu"
-IMAGE_TYPES = (RAW_IMAGE, "sensor_msgs/msg/CompressedImage")
 TRUTH_TYPES = (RAW_IMAGE, "sensor_msgs/msg/PointCloud2")
-TYPES_BY_ENDING = {"info": (INFO,), "truth": TRUTH_TYPES, "imu": (IMU,)}  # of an option's name
-# What drivers call the left view, and then the right.
-PARTNERS = {"left": "right", "Left": "Right", "infra1": "infra2", "cam0": "cam1"}
-NOT_A_CAMERA = re.compile("depth|disparity|range|truth|confidence|preview|label|class|mask", re.IGNORECASE)
-
-NamedTopics = Mapping[str, str]  # those that the user gave, by option: "left", "left_info", "stereo_truth" and so on
+TYPES_BY_ENDING = {"info": (INFO,), "truth": TRUTH_TYPES, "imu": (IMU,), "odom": (ODOMETRY,)}  # of an option's name
+# A map that is drawn as a picture cannot be told from a camera's by its encoding.
+MAP_WORDS = {"depth", "disparity", "range", "truth", "confidence", "preview", "label", "labels", "class", "mask"}
+OWN_OUTPUTS = tuple(f"/{topic.name}" for sensor in SENSORS for topic in sensor.topics)
 
 
-@dataclass(frozen=True)
-class RecordedCamera:
-    """A sensor, and the bag's topics for it."""
-
-    sensor: SomeSensor
-    images: tuple[str, ...]  # left and right, or the panorama
-    infos: tuple[str, ...] = ()
-    imu: str | None = None
-    truth: str | None = None
-    truth_info: str | None = None
-
-    @property
-    def other_inputs(self) -> dict[str, str]:
-        """The bag's topics, by the names of the node's inputs other than its images."""
-        topics = dict(zip(INFO_TOPICS, self.infos, strict=False))
-        if self.imu:
-            topics[IMU_TOPIC] = self.imu
-        return topics
-
-
-def find_cameras(bag: Recording, named: NamedTopics, only: str | None = None) -> list[RecordedCamera]:
+def find_cameras(
+    bag: Recording, named: NamedTopics, only: str | None = None, settings: StereoNodeSettings | None = None
+) -> list[RecordedCamera]:
     """`only` is the name of the one sensor to look for."""
     _check_types(bag, named)
-    images = [name for name, info in bag.topics.items() if info.type_name in IMAGE_TYPES]
-    images = [name for name in images if not NOT_A_CAMERA.search(name)]
-    cameras = []
-    for sensor, find in ((STEREO, _stereo_pair), (PANO, _panorama)):
-        if only in (None, sensor.name) and (camera := find(bag, images, named)):
-            truth = named.get(f"{sensor.name}_truth") or _truth_beside(bag, camera.images[0])
-            cameras.append(replace(camera, truth=truth, truth_info=truth and _info_of(bag, truth)))
-    if not cameras:
-        raise InputError(
-            "found no rectified stereo pair with CameraInfo, and no 2:1 panorama. If there is one, name it with "
-            f"--left and --right, or --panorama. The bag has:{bag.listing()}"
-        )
-    return cameras
+    survey = Survey(bag)
+    spoken_for = [topic for option, topic in named.items() if option not in ("left", "right")]
+    views = [view for view in survey.views.values() if view.topic not in spoken_for and not _is_output(bag, view)]
+    pictures = [view for view in views if not MAP_WORDS.intersection(words_of(view.name.rpartition("/")[2]))]
+    for candidates in (pictures, views):
+        if cameras := _cameras_among(survey, candidates, named, only, settings or StereoNodeSettings()):
+            return [_with_truth(survey, camera, named) for camera in cameras]
+    raise InputError(
+        "found no stereo pair with CameraInfo, and no 2:1 panorama. If there is one, name it with --left and --right, "
+        "or --panorama. A pair without CameraInfo needs --calib, and one in a single picture --side-by-side too. "
+        f"The bag has:{bag.listing()}"
+    )
 
 
 def _check_types(bag: Recording, named: NamedTopics) -> None:
     for option, topic in named.items():
         types = TYPES_BY_ENDING.get(option.rpartition("_")[2], IMAGE_TYPES)
-        if topic not in bag.topics or bag.topics[topic].type_name not in types:
+        if topic not in bag.of_type(*types):
             raise InputError(
                 f"{option_for(option)} {topic} is not a {' or '.join(types)} topic. The bag has:{bag.listing()}"
             )
 
 
-def _stereo_pair(bag: Recording, images: list[str], named: NamedTopics) -> RecordedCamera | None:
+def _is_output(bag: Recording, view: View) -> bool:
+    """Whether it and a topic beside it are named as the nodes' own outputs."""
+    namespaces = (view.name.removesuffix(ending) for ending in OWN_OUTPUTS if view.name.endswith(ending))
+    return any(sum(namespace + ending in bag.topics for ending in set(OWN_OUTPUTS)) > 1 for namespace in namespaces)
+
+
+def _cameras_among(
+    survey: Survey, views: Sequence[View], named: NamedTopics, only: str | None, settings: StereoNodeSettings
+) -> list[RecordedCamera]:
+    pairs = find_pairs(survey, views, named, settings)
+    panoramas = [] if only == STEREO.name else _panoramas(survey, views, pairs, named)
     named_view = named.get("left") or named.get("right")
-    candidates = []
-    for left, right in _view_pairs(bag, images, named):
-        left_info = named.get("left_info") or _info_of(bag, left)
-        right_info = named.get("right_info") or _info_of(bag, right)
-        if left_info and right_info and (named_view or _is_rectified(bag, left, left_info)):
-            candidates.append(RecordedCamera(STEREO, (left, right), (left_info, right_info)))
-    if named_view and not candidates:
+    if only == PANO.name or (panoramas and not named_view and not any(pair.has_baseline for pair in pairs)):
+        pairs = []
+    elif named_view and not pairs:
         raise InputError(
-            f"give --left, --right, --left-info and --right-info: they cannot all be told from {named_view}. "
-            f"The bag has:{bag.listing()}"
+            f"give --left and --right, with --left-info and --right-info or --calib: they cannot all be told "
+            f"from {named_view}. The bag has:{survey.bag.listing()}"
         )
-    return _the_one(candidates, "stereo pair", "--left and --right")
+    stereo = [RecordedCamera(STEREO, pair.topics, pair.infos) for pair in pairs]
+    _check_one(stereo, "stereo pair", "--left" if settings.side_by_side else "--left and --right")
+    _check_one(panoramas, "panorama", "--panorama")
+    return stereo + panoramas
 
 
-def _view_pairs(bag: Recording, images: list[str], named: NamedTopics) -> list[tuple[str, str]]:
-    """The left and right topics that fit what the user named."""
-    if "left" in named and "right" in named:
-        return [(named["left"], named["right"])]
-    pairs = []
-    for left in [named["left"]] if "left" in named else images:
-        for word, partner in PARTNERS.items():
-            right = left.replace(word, partner)
-            if right != left and right in bag.topics and named.get("right", right) == right:
-                pairs.append((left, right))
-    return pairs
-
-
-def _panorama(bag: Recording, images: list[str], named: NamedTopics) -> RecordedCamera | None:
-    topics = [named["panorama"]] if "panorama" in named else [name for name in images if _is_panorama(bag, name)]
-    candidates = [
-        RecordedCamera(PANO, (topic,), imu=named.get("imu") or _beside(bag, topic, IMU, "imu")) for topic in topics
+def _panoramas(
+    survey: Survey, views: Sequence[View], pairs: Sequence[Pair], named: NamedTopics
+) -> list[RecordedCamera]:
+    if "panorama" in named:
+        found = [survey.view(named["panorama"])]
+    else:
+        paired = {view for pair in (*named_as_pairs(views), *(pair.views for pair in pairs)) for view in pair}
+        found = [view for view in views if view not in paired and _could_be_panorama(survey, view, pairs)]
+        found = best(found, lambda view: (not view.is_dual_fisheye, view.is_colour, not view.is_deep))
+        found = [view for view in found if view.topic == view.name or survey.views.get(view.name) not in found]
+    odometries = survey.bag.of_type(ODOMETRY)
+    odometry = named.get("odom") or (odometries[0] if len(odometries) == 1 else None)
+    return [
+        RecordedCamera(PANO, (view.topic,), imu=named.get("imu") or _imu_beside(survey.bag, view), odometry=odometry)
+        for view in found
     ]
-    return _the_one(candidates, "panorama", "--panorama")
 
 
-def _the_one(candidates: list[RecordedCamera], what: str, options: str) -> RecordedCamera | None:
+def _could_be_panorama(survey: Survey, view: View, pairs: Sequence[Pair]) -> bool:
+    if view.size is None or survey.is_pinhole(view):
+        return False
+    # What is made from a pair that happens to be 2:1 has the pair's size.
+    is_derived = any(view.size == pair.views[0].size for pair in pairs) and MAP_WORDS.intersection(words_of(view.name))
+    width, height = view.size
+    return abs(width - 2 * height) <= max(ASPECT_TOLERANCE * width, 1) and not is_derived
+
+
+def _imu_beside(bag: Recording, view: View) -> str | None:
+    topic = f"{view.name.rpartition('/')[0]}/imu"
+    return topic if topic in bag.of_type(IMU) else None
+
+
+def _check_one(candidates: Sequence[RecordedCamera], what: str, options: str) -> None:
     if len(candidates) > 1:
         listing = "".join(f"\n  {'  '.join(candidate.images)}" for candidate in candidates)
         raise InputError(
             f"the bag has more than one {what}: choose with {options}, or leave it out with --only:{listing}"
         )
-    return candidates[0] if candidates else None
 
 
-def _info_of(bag: Recording, image: str) -> str | None:
-    return _beside(bag, image, INFO, "camera_info_rect", "camera_info")
+def _with_truth(survey: Survey, camera: RecordedCamera, named: NamedTopics) -> RecordedCamera:
+    truth = named.get(f"{camera.sensor.name}_truth") or _truth_near(survey, camera.images[0])
+    return replace(camera, truth=truth, truth_info=truth and survey.own_info(truth))
 
 
-def _beside(bag: Recording, image: str, type_name: str, *names: str) -> str | None:
-    """The first of these names that is a topic of that type, in the image's namespace."""
-    namespace = PurePosixPath(image.removesuffix("/compressed")).parent
-    topics = (str(namespace / name) for name in names)
-    return next((topic for topic in topics if topic in bag.topics and bag.topics[topic].type_name == type_name), None)
+def _truth_near(survey: Survey, image: str) -> str | None:
+    """Only a topic that calls itself the truth, below the namespace that they share: a camera's own depth is not."""
 
+    def shared(topic: str) -> int:
+        return len(shared_namespace([topic, image]))
 
-def _is_rectified(bag: Recording, image: str, info_topic: str) -> bool:
-    """A raw picture passes only if rectifying would leave it as it is."""
-    if "rect" in image:
-        return True
-    info = bag.first(info_topic)
-    return (
-        info is not None
-        and not np.any(info.d)
-        and np.allclose(info.r, np.eye(3).ravel(), atol=1e-5)
-        and np.allclose(info.k.reshape(3, 3)[:2], info.p.reshape(3, 4)[:2, :3])
-    )
+    def is_truth(topic: str) -> bool:
+        is_picture = topic in survey.views and not survey.views[topic].is_deep
+        return (
+            shared(topic) > 0 and not is_picture and "truth" in "/".join(topic.strip("/").split("/")[shared(topic) :])
+        )
 
-
-def _is_panorama(bag: Recording, topic: str) -> bool:
-    if any(word in topic for word in (*PARTNERS, *PARTNERS.values())) or _info_of(bag, topic):
-        return False
-    with suppress(InputError):
-        if (image := bag.first(topic)) is not None:
-            height, width = decode(image, image_to_cvimage).shape[:2]
-            return width == 2 * height
-    return False
-
-
-def _truth_beside(bag: Recording, image: str) -> str | None:
-    """Only a topic that calls itself the truth: a camera's own depth is not."""
-    namespace = "/".join(image.split("/")[:2]) + "/"
-    names = [
-        name
-        for name, info in bag.topics.items()
-        if name.startswith(namespace) and "truth" in name and info.type_name in TRUTH_TYPES
-    ]
-    return names[0] if len(names) == 1 else None
+    nearest = best(filter(is_truth, survey.bag.of_type(*TRUTH_TYPES)), shared)
+    return nearest[0] if len(nearest) == 1 else None

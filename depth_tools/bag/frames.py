@@ -12,9 +12,8 @@ from depth_core.messages.types import Message, stamp_of
 from hsm_stereo_ros.settings import StereoNodeSettings
 from pano_depth_ros.levelling.gravity import HISTORY
 
-from .discovery import RecordedCamera
-from .recording import TF_TYPE, Recording, message_of
-from .salvage import Record
+from .finding.camera import RecordedCamera
+from .recording import TF_TYPE, Record, Recording, message_of
 
 LOOK_AHEAD = 200_000_000  # nanoseconds for which a frame waits for what was recorded just after it
 TRUTH_TOLERANCE = 60_000_000  # nanoseconds: a little over half of a 10 Hz LiDAR's period

@@ -9,7 +9,7 @@ from depth_core.files.output_folder import OutputFolder
 from depth_core.messages.bag_writer import written_bag
 from depth_core.messages.types import Message
 
-from .salvage import Record
+from .recording import Record
 
 SPARE_BYTES = 32 << 20  # kept free, to close the bag and write the report
 MOST_CARRIED = 1000  # TF messages, which fit well within that
@@ -20,10 +20,10 @@ class DiskFullError(Exception):
 
 
 class Recorder:
-    def __init__(self, folder: OutputFolder) -> None:
+    def __init__(self, folder: OutputFolder, compress: bool = True) -> None:
         self._folder = folder.path
         self._closing = ExitStack()
-        self._bag = self._closing.enter_context(written_bag(folder, "bag"))
+        self._bag = self._closing.enter_context(written_bag(folder, "bag", compress))
         self._thread = self._closing.enter_context(ThreadPoolExecutor(1))
         self._writing: Future[None] | None = None
         self._carried: list[Record] = []

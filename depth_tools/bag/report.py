@@ -1,6 +1,7 @@
 """A run's metrics.json, report.html and summary."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
 from depth_core.metrics import Braking
@@ -8,7 +9,7 @@ from depth_core.metrics import Braking
 from ..reports import plots
 from ..reports.pages import rendered_page
 from .band_errors import GOOD_COVERAGE, GOOD_MRE
-from .discovery import RecordedCamera
+from .finding.camera import RecordedCamera
 from .run import ACTIVITIES, BagRun
 from .scorecard import Scorecard
 from .verdicts import LEAST_RIGHT, MOST_UNSAFE, SELF_CHECKS, summary
@@ -53,10 +54,10 @@ class Section:
         return {title: plots.curves(series, "Seconds into the bag", "") for title, series in curves.items() if series}
 
 
-def write_report(run: BagRun, remark: str = "") -> None:
+def write_report(run: BagRun, remark: str = "", unused_inputs: Sequence[str] = ()) -> None:
     sections = [Section(camera, scorecards) for camera, scorecards in run.scorecards.items()]
     bags = [str(path) for path in run.frames.bag.paths]
-    notes = _notes(run)
+    notes = [*unused_inputs, *_notes(run)]
     metrics = {
         "bag": bags,
         "notes": notes,

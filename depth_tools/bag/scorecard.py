@@ -143,7 +143,7 @@ class Scorecard:
         stride = max(round((result.distance.size / MOST_PIXELS) ** 0.5), 1)
         distance = result.distance[::stride, ::stride].copy()
         measures = {"density": float(np.isfinite(distance).mean()), "latency_ms": 1000 * result.latency}
-        if result.rig:
+        if len(frame.images) == 2:
             left, right = frame.images
             measures["stamp_skew_ms"] = (stamp_of(right) - stamp_of(left)) / 1e6
         if truth is not None:

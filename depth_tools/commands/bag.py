@@ -2,19 +2,21 @@
 
 from argparse import Namespace
 from collections.abc import Mapping, Sequence
-from functools import partial
 
 from depth_core.errors import InputError
 from depth_core.files.output_folder import OutputFolder
 from depth_core.runtime.sensor import SomeSensor
 from depth_core.runtime.settings import NodeSettings
+from hsm_stereo_ros.rig.calibration_files import CalibrationFile
 from hsm_stereo_ros.settings import StereoNodeSettings
-from pano_depth_ros.inputs import STEREO_PLANES_TOPIC
 from pano_depth_ros.settings import PanoNodeSettings
 
 from ..arguments.bags import INPUT_OPTIONS, PER_SENSOR_SETTINGS
 from ..arguments.settings import given_settings
-from ..bag.discovery import NamedTopics, RecordedCamera, find_cameras
+from ..bag.discovery import find_cameras
+from ..bag.finding.camera import NamedTopics, RecordedCamera
+from ..bag.finding.imu import with_imu
+from ..bag.finding.survey import ODOMETRY
 from ..bag.frames import FrameReader, Span
 from ..bag.processors import OfflineProcessor
 from ..bag.recording import Recording
@@ -33,21 +35,27 @@ def bag(options: Namespace) -> None:
         raise InputError("--stride must be at least 1, and --start between 0 and --end")
     topics = _chosen_topics(options.topics)
     folder = _output_folder(options)
+    pairing = _stereo_settings(options)
     with Recording(options.bags) as recording:
         duration = (recording.end - recording.start) / 1e9
         if options.start > duration:
             raise InputError(f"--start is {options.start:g} s, but the bag lasts only {duration:.2f} s")
-        cameras = find_cameras(recording, _named_topics(options), options.only)
+        cameras = find_cameras(recording, _named_topics(options), options.only, pairing)
+        masked = cameras[-1].sensor  # the panorama, if there is one
+        setattr(options, f"{masked.name}_mask", getattr(options, f"{masked.name}_mask") or options.mask)
+        unused_inputs: list[str] = []
+        if masked is PANO:
+            cameras[-1], unused_inputs = _with_motion_inputs(recording, cameras[-1], options)
         processors = _processors(cameras, options)
         for camera in cameras:
             truth = camera.truth or f"none, or give --{camera.sensor.name}-truth"
-            print(f"{camera.sensor.name}: {' and '.join(camera.images)}; ground truth: {truth}")
-        pairing = StereoNodeSettings.checked(**given_settings(options, StereoNodeSettings))
+            inputs = " and ".join(filter(None, [*camera.images, camera.imu, camera.odometry]))
+            print(f"{camera.sensor.name}: {inputs}; ground truth: {truth}")
         frames = FrameReader(recording, cameras, pairing, Span(options.start, options.end, options.stride))
         folder.clear()
         run = BagRun(frames, processors, folder, topics, options.export, options.camera_height)
         run.execute()
-        write_report(run)
+        write_report(run, unused_inputs=unused_inputs)
     if run.stop_reason:
         raise InputError(f"the run ended early, since {run.stop_reason}")
     for camera, scorecards in run.scorecards.items():
@@ -61,6 +69,27 @@ def _chosen_topics(listing: str | None) -> list[str]:
     if unknown := set(chosen) - known:
         raise InputError(f"there is no output {min(unknown)!r}: choose among {','.join(sorted(known))}")
     return chosen
+
+
+def _stereo_settings(options: Namespace) -> StereoNodeSettings:
+    if options.calib:
+        options.calibration = ",".join(map(str, options.calib))
+    settings = StereoNodeSettings.checked(**given_settings(options, StereoNodeSettings))
+    if settings.calibration:
+        CalibrationFile(settings.calibration_paths)  # A bad one is refused before the earlier results go.
+    return settings
+
+
+def _with_motion_inputs(
+    recording: Recording, panorama: RecordedCamera, options: Namespace
+) -> tuple[RecordedCamera, list[str]]:
+    """With the IMU that suits it, and lines about the IMUs and odometry that are left unused."""
+    settings = _settings_by_label(PANO, options)[AS_GIVEN]
+    assert isinstance(settings, PanoNodeSettings)
+    panorama, notes = with_imu(recording, panorama, settings)
+    if settings.use_motion and not panorama.odometry and (topics := recording.of_type(ODOMETRY)):
+        notes.append(f"No odometry is used, since there are several: give --odom {' or '.join(topics)}.")
+    return panorama, notes
 
 
 def _named_topics(options: Namespace) -> NamedTopics:
@@ -79,8 +108,6 @@ def _output_folder(options: Namespace) -> OutputFolder:
 
 
 def _processors(cameras: Sequence[RecordedCamera], options: Namespace) -> Processors:
-    masked = PANO if any(camera.sensor is PANO for camera in cameras) else STEREO
-    setattr(options, f"{masked.name}_mask", getattr(options, f"{masked.name}_mask") or options.mask)
     variants = {camera: _settings_by_label(camera.sensor, options) for camera in cameras}
     if options.compare and all(len(labelled) == 1 for labelled in variants.values()):
         raise InputError(f"--compare changes nothing for this bag's cameras: give, say, {COMPARE_EXAMPLES}")
@@ -90,7 +117,7 @@ def _processors(cameras: Sequence[RecordedCamera], options: Namespace) -> Proces
         camera: {label: OfflineProcessor(camera.sensor, settings) for label, settings in labelled.items()}
         for camera, labelled in variants.items()
     }
-    _share_stereo_planes(processors)
+    _connect(processors)
     return processors
 
 
@@ -125,11 +152,11 @@ def _setting_for(sensor: SomeSensor, option: str) -> str | None:
     return name if name in sensor.settings_type.model_fields else None
 
 
-def _share_stereo_planes(processors: Processors) -> None:
-    """As the panorama's node would subscribe to them."""
+def _connect(processors: Processors) -> None:
+    """As the panorama's node would subscribe to the stereo node."""
     by_sensor = {camera.sensor: labelled for camera, labelled in processors.items()}
     for pano in by_sensor.get(PANO, {}).values():
-        if isinstance(pano.settings, PanoNodeSettings) and pano.settings.height_from_stereo:
-            if STEREO not in by_sensor:
-                raise InputError("--height-from-stereo needs a stereo pair in the bag")
-            by_sensor[STEREO][AS_GIVEN].plane_listeners.append(partial(pano.add_input, STEREO_PLANES_TOPIC))
+        if STEREO in by_sensor:
+            pano.listen_to(by_sensor[STEREO][AS_GIVEN])
+        elif isinstance(pano.settings, PanoNodeSettings) and pano.settings.height_from_stereo:
+            raise InputError("--height-from-stereo needs a stereo pair in the bag")

@@ -1,131 +1,84 @@
-"""psdepth convert: a KITTI sequence, or a folder of pairs or of panoramas, as a bag."""
+"""psdepth convert: a sequence of pairs or of panoramas, in folders or videos, as a bag."""
 
 from argparse import Namespace
-from pathlib import Path
-from typing import NamedTuple
+from contextlib import ExitStack
+from functools import partial
 
 import numpy as np
-from tqdm import tqdm
 
 from depth_core.errors import InputError
 from depth_core.geometry.cameras import OPTICAL_TO_BODY
+from depth_core.geometry.rotations import quaternion_of, to_level
 from depth_core.messages.bag_types import BagTypes
 from depth_core.messages.bag_writer import BagWriter
 from depth_core.messages.building import Builder
 from depth_core.messages.types import Message
-from depth_core.pictures.arrays import as_rgb
-from depth_core.pictures.files import read_picture
-from hsm_stereo_ros.rig.calibration import StereoRig
-from hsm_stereo_ros.rig.calibration_files import CalibrationFile, read_calibration
+from pano_depth_ros.panorama import Panorama
 
-from ..bag.recording import in_natural_order
+from ..footage.layouts import layout_of
+from ..footage.opening import open_footage
+from ..footage.pairs import PairMaker
+from ..footage.shots import Shot
+from ..footage.tally import Tally
 
-
-class PairLayout(NamedTuple):
-    left: str  # the view's folder
-    right: str
-    colour: bool  # whether KITTI's calibration calls them its colour pair
-
-
-PAIR_LAYOUTS = (
-    PairLayout("left", "right", colour=True),
-    PairLayout("image_2", "image_3", colour=True),
-    PairLayout("image_02/data", "image_03/data", colour=True),
-    PairLayout("image_0", "image_1", colour=False),
-    PairLayout("image_00/data", "image_01/data", colour=False),
-)
-PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg")
 STEREO_FRAME, PANO_FRAME = "stereo_left_optical", "pano"
-FIRST_STAMP = 1_000_000_000  # ROS takes a stamp of zero for "none".
-HIGHEST_RATE = 1e6  # frames a second
 
 
 def convert(options: Namespace) -> None:
-    folder: Path = options.folder
-    if not 0 < options.rate < HIGHEST_RATE:
-        raise InputError(f"--rate must be above 0, not {options.rate}")
-    layout = next((layout for layout in PAIR_LAYOUTS if (folder / layout.left).is_dir()), None)
-    frames = _frames(folder, layout)
-    calibration = _calibration(folder, options.calib, layout.colour) if layout else None
-    times_file = _first_file(folder / "times.txt", (folder / layout.left).parent / "timestamps.txt") if layout else None
-    if times_file:
-        stamps = _stamps_in(times_file, len(frames))
-    else:
-        stamps = [FIRST_STAMP + round(index * 1e9 / options.rate) for index in range(len(frames))]
-    _messages(FIRST_STAMP, frames[0], calibration)  # A calibration that does not fit is refused before any writing.
+    paths = [path for path in (options.source, options.right) if path]
+    writer = BagWriter(options.output, options.compress)
+    maker = PairMaker(paths, options)
+    is_stereo = bool(maker.calibration or options.right or layout_of(paths[0]))
+    footage = open_footage(paths, options.stride, options.rate, pairs=is_stereo)
+    if is_stereo and not maker.calibration:
+        raise InputError(f"{paths[0]} has no calib.txt: name the calibration with --calib")
 
-    base = Builder(BagTypes(), FIRST_STAMP, "base_link")
-    mount = base.transform(STEREO_FRAME, OPTICAL_TO_BODY) if layout else base.transform(PANO_FRAME, np.eye(3))
-    with BagWriter(options.output) as bag:
-        bag.write("/tf_static", base.make("tf2_msgs/TFMessage", transforms=[mount]), stamps[0])
-        for stamp, paths in zip(stamps, tqdm(frames, unit="frame", disable=None), strict=True):
-            for topic, message in _messages(stamp, paths, calibration).items():
-                bag.write(topic, message, stamp)
-    print(f"wrote {len(frames)} frames to {options.output}")
+    tally = Tally()
+    with ExitStack() as closing:
+        for shot, messages in tally.results(footage, partial(_stereo_messages, maker) if is_stereo else _pano_messages):
+            if tally.done == 1:  # Until then, a refusal leaves no bag in the way of the next try.
+                closing.enter_context(writer)
+                writer.write("/tf_static", _mounting(is_stereo), shot.stamp)
+            for topic, message in messages.items():
+                writer.write(topic, message, shot.stamp)
+    if tally.done:
+        print(f"wrote {tally.done} frames to {options.output}")
+    tally.finish()
 
 
-def _frames(folder: Path, layout: PairLayout | None) -> list[tuple[Path, ...]]:
-    """Each frame's picture files."""
-    views = (
-        [_pictures_in(folder / layout.left), _pictures_in(folder / layout.right)] if layout else [_pictures_in(folder)]
-    )
-    if not views[0]:
-        raise InputError(
-            f"{folder} has no panoramas, no left/ and right/, and is not a KITTI sequence with image_0/ or image_2/"
-        )
-    if len(views[0]) != len(views[-1]):
-        raise InputError(f"{folder} has {len(views[0])} left pictures but {len(views[1])} right ones")
-    return list(zip(*views, strict=True))
+def _mounting(is_stereo: bool) -> Message:
+    base = Builder(BagTypes(), 0, "base_link")
+    link = base.transform(STEREO_FRAME, OPTICAL_TO_BODY) if is_stereo else base.transform(PANO_FRAME, np.eye(3))
+    return base.make("tf2_msgs/TFMessage", transforms=[link])
 
 
-def _pictures_in(folder: Path) -> list[Path]:
-    visible = (path for path in folder.iterdir() if not path.name.startswith("."))
-    return in_natural_order(path for path in visible if path.suffix.lower() in PICTURE_SUFFIXES)
-
-
-def _first_file(*paths: Path) -> Path | None:
-    return next((path for path in paths if path.is_file()), None)
-
-
-def _calibration(folder: Path, given: list[Path] | None, colour: bool) -> CalibrationFile:
-    if given:
-        return read_calibration(given, colour)
-    if usual := _first_file(folder / "calib.txt", folder.absolute().parent / "calib_cam_to_cam.txt"):
-        return read_calibration([usual], colour)
-    raise InputError(f"{folder} has no calib.txt: name the calibration with --calib")
-
-
-def _stamps_in(path: Path, frames: int) -> list[int]:
-    try:
-        lines = path.read_text(encoding="utf-8-sig").splitlines()
-        stamps = [_stamp_from(line.strip()) for line in lines if line.strip()]
-    except (ValueError, OverflowError) as error:
-        raise InputError(f"{path} must hold one time on each line: {error}") from error
-    if len(stamps) != frames:
-        raise InputError(f"{path} has {len(stamps)} times for {frames} frames: make them agree, or remove it")
-    return stamps
-
-
-def _stamp_from(text: str) -> int:
-    """KITTI's raw sequences give a date and time, and its odometry ones seconds from the start."""
-    if ":" in text:
-        return int(np.datetime64(text, "ns").astype(int))
-    return FIRST_STAMP + round(float(text) * 1e9)
-
-
-def _messages(stamp: int, paths: tuple[Path, ...], calibration: CalibrationFile | None) -> dict[str, Message]:
-    pictures = [read_picture(path) for path in paths]
-    if any(picture.dtype != np.uint8 for picture in pictures):
-        pictures = as_rgb(*pictures)
-    if calibration is None:
-        return {"/pano/image": Builder(BagTypes(), stamp, PANO_FRAME).image(pictures[0])}
-    left, right = pictures
-    height, width = left.shape[:2]
-    rig = StereoRig.from_projections(calibration.left, calibration.right, width, height)
-    build = Builder(BagTypes(), stamp, STEREO_FRAME)
+def _stereo_messages(maker: PairMaker, shot: Shot) -> dict[str, Message]:
+    pictures = shot.pictures()
+    pair = maker.pair(shot, pictures)
+    channels = 0 if all(picture.ndim == 2 for picture in pictures) else slice(None)
+    build = Builder(BagTypes(), shot.stamp, STEREO_FRAME)
     return {
-        "/stereo/left/camera_info": build.camera_info(rig.camera),
-        "/stereo/right/camera_info": build.camera_info(rig.right_camera, -rig.baseline),
-        "/stereo/left/image_rect": build.image(left),
-        "/stereo/right/image_rect": build.image(right),
+        "/stereo/left/camera_info": build.camera_info(pair.rig.camera),
+        "/stereo/right/camera_info": build.camera_info(pair.rig.right_camera, -pair.rig.baseline),
+        "/stereo/left/image_rect": build.image(pair.left[..., channels]),
+        "/stereo/right/image_rect": build.image(pair.right[..., channels]),
     }
+
+
+def _pano_messages(shot: Shot) -> dict[str, Message]:
+    sphere = shot.photo_sphere()
+    if sphere.hidden is not None:
+        raise InputError("its GPano tags make it only a part of a sphere, which a bag cannot say: use `psdepth pano`")
+    try:
+        rgb = Panorama.checked(sphere.picture, None).rgb
+    except InputError as error:
+        raise InputError(f"{error}, or --calib for a side-by-side pair") from error
+    build = Builder(BagTypes(), shot.stamp, PANO_FRAME)
+    messages = {} if sphere.up is None else {"/pano/imu": _imu(build, sphere.up)}
+    return messages | {"/pano/image": build.image(rgb)}
+
+
+def _imu(build: Builder, up: np.ndarray) -> Message:
+    quaternion = dict(zip("xyzw", quaternion_of(to_level(up)).tolist(), strict=True))
+    orientation = build.make("geometry_msgs/Quaternion", **quaternion)
+    return build.make("sensor_msgs/Imu", header=build.header, orientation=orientation)

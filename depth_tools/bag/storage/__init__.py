@@ -1,0 +1,1 @@
+"""The files that a bag is stored in, a module for each format."""
