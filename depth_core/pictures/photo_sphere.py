@@ -21,6 +21,8 @@ SIZE_TAGS = (
 )
 SHAPE_TOLERANCE = 0.01  # of a ratio of two sides, which writers round
 WIDEST_SPHERE = 4096  # pixels, for the one that a part is placed on
+# Degrees. The floor gives the scale, and with less of the scene the ranges are off by a quarter.
+LEAST_WIDTH, LEAST_HEIGHT, LEAST_BELOW_HORIZON = 120, 90, 45
 MEND = "correct them, or remove them if it is a whole panorama"
 
 
@@ -51,6 +53,13 @@ def read_photo_sphere(path: Path) -> PhotoSphere:
         raise InputError(
             f"the GPano tags of {path} put {width:g}×{height:g} pixels at row {top:g} "
             f"of {full_width:g}×{full_height:g}, which is not a part of a 2:1 sphere: {MEND}"
+        )
+    extent = np.round([360 * width / full_width, 180 * height / full_height, 180 * (top + height) / full_height - 90])
+    if (extent < (LEAST_WIDTH, LEAST_HEIGHT, LEAST_BELOW_HORIZON)).any():
+        raise InputError(
+            f"by its GPano tags, {path} is a partial panorama of {extent[0]:g}°×{extent[1]:g}°, down to "
+            f"{extent[2]:g}° below the horizon: give one of at least {LEAST_WIDTH}°×{LEAST_HEIGHT}°, "
+            f"down to {LEAST_BELOW_HORIZON}°"
         )
     sphere, hidden = _placed(picture, left / full_width, top / full_height, width / full_width, height / full_height)
     return PhotoSphere(sphere, up, hidden)

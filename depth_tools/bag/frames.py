@@ -152,6 +152,9 @@ class FrameReader:
             if (info := self.bag.first(topic)) is not None:
                 self._unread_inputs[topic].append(info)
         topics = camera.other_inputs
+        if camera.imu and camera.imu_frame_is_wrong:
+            for sample in self._unread_inputs[camera.imu]:
+                sample.header.frame_id = ""
         inputs = tuple((name, message) for name, topic in topics.items() for message in self._unread_inputs[topic])
         for topic in topics.values():
             self._unread_inputs[topic].clear()

@@ -25,6 +25,7 @@ CLOCK_PERIOD = 0.01  # seconds, as are the next two
 DISCOVERY_TIME = 1.0  # for subscribers to find the publishers
 DELIVERY_TIME = 2  # at most, for them to acknowledge the last messages
 QUEUE_DEPTH = 10
+MOST_STATIC = 1000  # TF messages that are kept for a late subscriber
 GLOBAL_TOPICS = ("/tf", "/tf_static", "/clock")  # They take no namespace.
 
 
@@ -67,11 +68,19 @@ def _publishers(node: Node, bag: Recording, topics: Iterable[str], namespace: st
     for topic in topics:
         info = bag.topics[topic]
         name = topic if topic in GLOBAL_TOPICS else f"{prefix}/{topic.lstrip('/')}"
+        if "/srv/" in info.type_name:
+            print(f"skipping {topic}: it holds a service's events", file=sys.stderr)
+            continue
+        if not info.readable:
+            print(f"skipping {topic}: ROS 1's {info.type_name} has no standard form in ROS 2", file=sys.stderr)
+            continue
         durability = DurabilityPolicy.TRANSIENT_LOCAL if info.latched else DurabilityPolicy.VOLATILE
-        qos = QoSProfile(depth=QUEUE_DEPTH, durability=durability)
+        # Each of many publishers may have latched a part of the robot.
+        depth = max(min(info.count, MOST_STATIC), QUEUE_DEPTH) if topic.endswith("tf_static") else QUEUE_DEPTH
+        qos = QoSProfile(depth=depth, durability=durability)
         try:
             publishers[topic] = node.create_publisher(message_class(info.type_name), name, qos)
-        except (ImportError, AttributeError):
+        except (ImportError, AttributeError, ValueError):
             print(f"skipping {topic}: {info.type_name} is not installed", file=sys.stderr)
         except InvalidTopicNameException:
             print(f"skipping {topic}: {name} is not a valid name in ROS 2", file=sys.stderr)
@@ -100,6 +109,9 @@ def _play_once(bag: Recording, publishers: dict[str, Publisher], clock: Publishe
             if now == record.time:
                 break
             time.sleep(min((record.time - now) / 1e9 / rate, CLOCK_PERIOD))
-        publishers[record.topic].publish(bytes(record.data))
+        if record.data:
+            publishers[record.topic].publish(bytes(record.data))
+        else:
+            print(f"skipping a corrupt message on {record.topic}", file=sys.stderr)
     if bag.damage:
         print(bag.damage, file=sys.stderr)

@@ -50,7 +50,7 @@ def own_calibration(folder: Path) -> list[Path]:
 
 
 def stamps_of(files: Sequence[Path], times_files: Sequence[Path], rate: float) -> dict[Path, int]:
-    """Of one camera's pictures, in order: from the first of the files of times that exists, their names, or the rate."""
+    """Of one camera's pictures: from the first of the files of times that exists, their names, or the rate."""
     if times_file := next((path for path in times_files if path.is_file()), None):
         stamps = _stamps_in(times_file, len(files))
     elif all(TIME_AS_NAME.fullmatch(file.stem) for file in files):

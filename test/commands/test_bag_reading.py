@@ -109,7 +109,7 @@ def test_cameras_are_found_or_listed(tmp_path):
 def test_a_real_bag_with_one_camera_lists_its_topics(real_data):
     with (
         Recording([real_data / "stereo/rosbags/aruco_images.bag"]) as bag,
-        pytest.raises(InputError, match=r"(?s)no rectified stereo pair.*Image"),
+        pytest.raises(InputError, match=r"(?s)no stereo pair.*Image"),
     ):
         find_cameras(bag, {})
 

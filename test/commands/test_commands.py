@@ -47,7 +47,7 @@ def test_stereo_gives_metres_only_with_a_calibration(folder):
         (PANO, "camera_height is required"),
         (["pano", "left.png", "-o", "out", "--camera-height", "1"], "not 2:1"),
         (["stereo", "left.png", "calib.txt", "-o", "out"], "cannot read the picture calib.txt"),
-        ([*STEREO, "--calib", "left.png"], "cannot read the calibration"),
+        ([*STEREO, "--calib", "left.png"], "left.png is not UTF-8 text"),
         (["stereo", "right.png", "left.png", "-o", "out"], "are exchanged"),
         ([*STEREO, "--checkpoint", "none"], "does not exist"),
         (["train", "calib.txt", "-o", "out"], "must be a mapping"),

@@ -18,6 +18,7 @@ class RecordedCamera:
     images: tuple[str, ...]  # left and right, one with both side by side, or the panorama
     infos: tuple[str, ...] = ()
     imu: str | None = None
+    imu_frame_is_wrong: bool = False  # It names the image's optical frame, but has x forward and z up.
     odometry: str | None = None
     truth: str | None = None
     truth_info: str | None = None

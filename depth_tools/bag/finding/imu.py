@@ -11,7 +11,7 @@ from rosbags.image import image_to_cvimage
 from depth_core.errors import InputError
 from hsm_stereo_ros.settings import StereoNodeSettings
 from pano_depth_ros.estimator import PanoEstimator
-from pano_depth_ros.inputs import PanoInputs
+from pano_depth_ros.inputs import OPTICAL_ENDINGS, PanoInputs
 from pano_depth_ros.settings import PanoNodeSettings, PanoSettings
 
 from ..frames import BagFrame, FrameReader, Span
@@ -25,32 +25,39 @@ TRIED_SECONDS = 20  # over which they are spread
 
 
 def with_imu(bag: Recording, camera: RecordedCamera, settings: PanoNodeSettings) -> tuple[RecordedCamera, list[str]]:
-    """The camera with the first IMU that agrees with its pictures, and a line about each that is left unused."""
+    """The camera with its own IMU, or else the first that agrees with its pictures, and a line for each unused one."""
+    frame_id = _frame_of(bag, camera.images[0])
+
+    def nearness(topic: str) -> tuple[bool, int]:
+        return _frame_of(bag, topic) == frame_id, len(shared_namespace([topic, camera.images[0]]))
+
     reasons = {}
-    for topic in [] if camera.imu else _likeliest_first(bag, camera):
-        angles = list(_disagreements(bag, replace(camera, imu=topic), settings))
-        if angles and np.median(angles) <= AGREEMENT:
-            camera = replace(camera, imu=topic)
+    for topic in [camera.imu] if camera.imu else sorted(bag.of_type(IMU), key=nearness, reverse=True):
+        ways = [replace(camera, imu=topic)]
+        if frame_id.endswith(OPTICAL_ENDINGS) and _frame_of(bag, topic) == frame_id:
+            ways.append(replace(camera, imu=topic, imu_frame_is_wrong=True))  # Drivers reuse the image's frame id.
+        elif camera.imu:
             break
-        reasons[topic] = (
-            f"its zenith is {np.median(angles):.0f}° from the pictures'. If it is the camera's, give --imu {topic} "
-            "with --imu-roll-degrees, --imu-pitch-degrees and --imu-yaw-degrees"
-            if angles
-            else f"none of its samples could be checked against a picture. If it is the camera's, give --imu {topic}"
-        )
+        angles = [np.median(list(_disagreements(bag, way, settings)) or math.inf) for way in ways]
+        if camera.imu or min(angles) <= AGREEMENT:
+            camera = ways[np.argmin(angles)]
+            break
+        reasons[topic] = _reason(topic, min(angles))
     unused = (topic for topic in bag.of_type(IMU) if topic != camera.imu)
     return camera, [f"The IMU {topic} is not used, since {reasons.get(topic, f'{camera.imu} is')}." for topic in unused]
 
 
-def _likeliest_first(bag: Recording, camera: RecordedCamera) -> list[str]:
-    (panorama,) = camera.images
-    frame_ids = [image.header.frame_id for image in first_messages(bag, panorama)]
+def _frame_of(bag: Recording, topic: str) -> str:
+    return next((message.header.frame_id for message in first_messages(bag, topic)), "")
 
-    def merit(topic: str) -> tuple[bool, int]:
-        is_in_frame = any(imu.header.frame_id in frame_ids for imu in first_messages(bag, topic))
-        return is_in_frame, len(shared_namespace([topic, panorama]))
 
-    return sorted(bag.of_type(IMU), key=merit, reverse=True)
+def _reason(topic: str, angle: float) -> str:
+    if angle == math.inf:
+        return f"none of its samples could be checked against a picture. If it is the camera's, give --imu {topic}"
+    return (
+        f"its zenith is {angle:.0f}° from the pictures'. If it is the camera's, give --imu {topic}, "
+        "and its turn as --imu-roll-degrees, --imu-pitch-degrees and --imu-yaw-degrees"
+    )
 
 
 def _disagreements(bag: Recording, camera: RecordedCamera, settings: PanoNodeSettings) -> Iterator[float]:

@@ -4,8 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
-from os.path import commonprefix
+from itertools import islice, takewhile
 from typing import TypeVar
 
 import numpy as np
@@ -105,7 +104,8 @@ def is_rect(name: str) -> bool:
 
 
 def shared_namespace(topics: Sequence[str]) -> list[str]:
-    return list(commonprefix([topic.strip("/").split("/")[:-1] for topic in topics]))
+    levels = zip(*(topic.strip("/").split("/")[:-1] for topic in topics), strict=False)
+    return [names[0] for names in takewhile(lambda names: len(set(names)) == 1, levels)]
 
 
 def _view(bag: Recording, topic: str) -> View | None:
