@@ -2,8 +2,8 @@
 
 from launch import LaunchDescription
 
-from depth_core.ros.launching import CAMERA_HEIGHT, depth_nodes, describe
+from depth_core.ros.launching import describe
 
 
 def generate_launch_description() -> LaunchDescription:
-    return describe(lambda arguments: depth_nodes(arguments, "pano"), camera_height=CAMERA_HEIGHT)
+    return describe(["pano"])

@@ -7,16 +7,8 @@ from launch.actions import ExecuteProcess
 from launch_ros.substitutions import ExecutableInPackage
 
 from depth_core.ros import PACKAGE
-from depth_core.ros.launching import (
-    CAMERA_HEIGHT,
-    HEIGHT_ABOVE_STEREO,
-    Arguments,
-    depth_nodes,
-    describe,
-    is_true,
-    large_image_environment,
-    shared_file,
-)
+from depth_core.ros.launch_arguments import Argument, Arguments
+from depth_core.ros.launching import depth_nodes, describe, is_true, large_image_environment, shared_file
 
 
 def replay(arguments: Arguments) -> list[Any]:
@@ -42,11 +34,10 @@ def replay(arguments: Arguments) -> list[Any]:
 
 def generate_launch_description() -> LaunchDescription:
     return describe(
+        ["stereo", "pano"],
         replay,
-        bag=("", "A bag with the cameras under /stereo and /pano."),
-        rate=("1.0", "Speed of playback."),
-        loop=("true", "Start again at the end."),
-        camera_height=CAMERA_HEIGHT,
-        height_above_stereo=HEIGHT_ABOVE_STEREO,
-        use_sim_time=("true", "Follow the bag's clock."),
+        bag=Argument("", "A bag with the cameras under /stereo and /pano."),
+        rate=Argument("1.0", "Speed of playback."),
+        loop=Argument("true", "Start again at the end."),
+        use_sim_time=Argument("true", "Follow the bag's clock."),
     )

@@ -2,8 +2,8 @@
 
 from launch import LaunchDescription
 
-from depth_core.ros.launching import depth_nodes, describe
+from depth_core.ros.launching import describe
 
 
 def generate_launch_description() -> LaunchDescription:
-    return describe(lambda arguments: depth_nodes(arguments, "stereo"))
+    return describe(["stereo"])

@@ -1,38 +1,37 @@
 """What the launch files share. `ros2 launch` may run it on a Python that has only ROS."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 from ament_index_python import get_package_share_directory
 from launch import LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, EmitEvent, GroupAction, OpaqueFunction
+from launch.actions import DeclareLaunchArgument, EmitEvent, GroupAction, IncludeLaunchDescription, OpaqueFunction
 from launch.events import matches_action
 from launch.events.process import ShutdownProcess
+from launch.logging import get_logger
 from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
 
 from ..errors import InputError
 from . import EXECUTABLES, PACKAGE
+from .launch_arguments import Argument, Arguments, NodeArguments, likely_meant, remappings, unknown_argument
 
 DISPLAYED = ("points2", "plane_markers", "scan", "preview")
 PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")  # Fast DDS 2's, and 3's
 
-# Each launch argument is a default and a description.
-COMMON_ARGUMENTS = {
-    "namespace": ("", "Put before every topic."),
-    "params_file": ("", "A parameter file, such as a copy of config/params.yaml."),
-    "use_sim_time": ("false", "Follow /clock."),
-    "rviz": ("false", "Start RViz."),
-    "fixed_frame": ("base_link", "RViz's fixed frame. Without TF, give the camera's own."),
-}
-CAMERA_HEIGHT = ("", "Metres from the floor to the 360° camera. Required, here or in params_file.")
-HEIGHT_ABOVE_STEREO = (
-    "",
-    "Metres from the left lens up to the 360° camera, whose height then follows the stereo ground.",
-)
+# What the panorama node takes from the stereo node, where both run.
+FROM_STEREO = {"stereo_planes": "planes", "stereo_depth": "depth/image", "stereo_camera_info": "depth/camera_info"}
+LAUNCH_OWN = ("launch-prefix", "launch-prefix-filter", "emulate_tty", "sigterm_timeout", "sigkill_timeout")
 
-Arguments = dict[str, str]
+COMMON_ARGUMENTS = {
+    "namespace": Argument("", "Put before every topic."),
+    "params_file": Argument("", "A parameter file, such as a copy of config/params.yaml."),
+    "use_sim_time": Argument("false", "Follow /clock."),
+    "rviz": Argument("false", "Start RViz."),
+    "fixed_frame": Argument("base_link", "RViz's fixed frame. Without TF, give the camera's own."),
+}
 
 
 def shared_file(name: str) -> str:
@@ -43,9 +42,11 @@ def is_true(value: str) -> bool:
     return value.lower() in ("true", "1")
 
 
-def describe(actions: Callable[[Arguments], list[Any]], **own: tuple[str, str]) -> LaunchDescription:
-    """A launch file with the common arguments, and its `own`."""
-    declared = COMMON_ARGUMENTS | own
+def describe(
+    sensors: Sequence[str], actions: Callable[[Arguments], list[Any]] | None = None, **own: Argument
+) -> LaunchDescription:
+    """A launch file with the common arguments, its sensors' and its `own`. By default it starts their nodes."""
+    declared = COMMON_ARGUMENTS | own | _node_arguments(sensors).declared()
     declarations = []
     for name, (default, description) in declared.items():
         is_switch = default in ("true", "false")
@@ -55,7 +56,9 @@ def describe(actions: Callable[[Arguments], list[Any]], **own: tuple[str, str]) 
         )
 
     def start(context: LaunchContext) -> list[Any]:
-        return actions({name: context.launch_configurations[name] for name in declared})
+        _check_names(context, declared)
+        arguments = {name: context.launch_configurations[name] for name in declared}
+        return actions(arguments) if actions else depth_nodes(arguments, *sensors)
 
     # Outside a group, these defaults would replace those of whatever an including file starts later.
     return LaunchDescription([GroupAction([*declarations, OpaqueFunction(function=start)])])
@@ -83,6 +86,32 @@ def depth_nodes(arguments: Arguments, *sensors: str) -> list[Any]:
     return [rviz, *(_depth_node(arguments, sensor, namespaces, on_exit) for sensor in sensors)]
 
 
+def _node_arguments(sensors: Sequence[str]) -> NodeArguments:
+    return NodeArguments(Path(shared_file("config/params.yaml")), sensors)
+
+
+def _check_names(context: LaunchContext, declared: dict[str, Argument]) -> None:
+    """Launch takes any name. An including file's own are mixed with ours, so there a near miss is only pointed out."""
+    if _is_started_by_user(context):
+        for name in (word.partition(":=")[0] for word in context.argv):
+            if name not in declared and name not in LAUNCH_OWN:
+                raise InputError(unknown_argument(name, declared))
+    for name in context.launch_configurations.keys() - declared.keys():
+        if meant := likely_meant(name, declared):
+            get_logger(PACKAGE).warning(f"the launch argument {name} is ignored here: did you mean {meant}?")
+
+
+def _is_started_by_user(context: LaunchContext) -> bool:
+    """`ros2 launch` includes the file that it is given in a description of its own."""
+    outermost = getattr(context.locals.event, "launch_description", LaunchDescription())
+    ours = Path(context.locals.current_launch_file_path).resolve()
+    return any(
+        isinstance(entity, IncludeLaunchDescription)
+        and Path(entity.launch_description_source.location).resolve() == ours
+        for entity in outermost.entities
+    )
+
+
 def _inside(namespace: str, name: str) -> str:
     return f"{namespace.rstrip('/')}/{name}"
 
@@ -99,16 +128,15 @@ def _parameter_files(arguments: Arguments) -> list[str]:
 def _depth_node(
     arguments: Arguments, sensor: str, namespaces: dict[str, str], on_exit: list[Any] | None = None
 ) -> Node:
-    overrides: dict[str, object] = {"use_sim_time": is_true(arguments["use_sim_time"])}
-    remappings = []
-    if sensor == "pano":
-        if arguments["camera_height"]:
-            overrides["camera_height"] = float(arguments["camera_height"])
-        if "stereo" in namespaces:
-            remappings.append(("stereo_planes", _inside(namespaces["stereo"], "planes")))
-            if arguments["height_above_stereo"]:
-                overrides["height_from_stereo"] = True
-                overrides["height_above_stereo"] = float(arguments["height_above_stereo"])
+    given = _node_arguments(list(namespaces)).parameters(sensor, arguments)
+    topics = remappings(sensor, arguments)
+    if sensor == "pano" and "stereo" in namespaces:
+        topics = {own: _inside(namespaces["stereo"], output) for own, output in FROM_STEREO.items()} | topics
+    if "height_above_stereo" in given and "stereo_planes" in topics:
+        given.setdefault("height_from_stereo", "true")
+    # As text, or a frame named 1 or `no` would reach the node as a number or a boolean.
+    overrides: dict[str, object] = {name: ParameterValue(value, value_type=str) for name, value in given.items()}
+    overrides["use_sim_time"] = is_true(arguments["use_sim_time"])
     return Node(
         package=PACKAGE,
         executable=EXECUTABLES[sensor],
@@ -116,7 +144,7 @@ def _depth_node(
         name=EXECUTABLES[sensor],
         namespace=namespaces[sensor],
         parameters=[*_parameter_files(arguments), overrides],
-        remappings=remappings,
+        remappings=list(topics.items()),
         additional_env=large_image_environment(),
         output="screen",
         on_exit=on_exit,
@@ -124,15 +152,15 @@ def _depth_node(
 
 
 def _rviz(arguments: Arguments, namespaces: dict[str, str]) -> Node:
-    remappings = []
+    topics = []
     for sensor, namespace in namespaces.items():
         for topic in DISPLAYED:
-            remappings.append((f"/{sensor}/{topic}", _inside(namespace, topic)))
+            topics.append((f"/{sensor}/{topic}", _inside(namespace, topic)))
     return Node(
         package="rviz2",
         executable="rviz2",
         arguments=["-d", shared_file("config/depth.rviz"), "-f", arguments["fixed_frame"]],
         parameters=[{"use_sim_time": is_true(arguments["use_sim_time"])}],
-        remappings=remappings,
+        remappings=topics,
         additional_env=large_image_environment(),
     )

@@ -1,6 +1,5 @@
 """A node's settings as ROS parameters."""
 
-from difflib import get_close_matches
 from typing import Generic
 
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor, SetParametersResult
@@ -9,8 +8,8 @@ from rclpy.parameter import Parameter
 
 from ..errors import InputError
 from ..settings import Group, Setting
+from .launch_arguments import likely_meant
 
-SAME_NAME = 0.85  # the similarity above which an unknown name is taken for a misspelt one
 RCLPY_PARAMETERS = ("use_sim_time", "start_type_description_service")
 
 
@@ -24,8 +23,8 @@ class Parameters(Generic[Group]):
             node.undeclare_parameter(name)
         for name in given.keys() - group.model_fields.keys():
             # Other names may be meant for another node that shares the file.
-            if meant := get_close_matches(name.lower(), group.model_fields, 1, SAME_NAME):
-                raise InputError(f"there is no parameter {name}: did you mean {meant[0]}?")
+            if meant := likely_meant(name, group.model_fields):
+                raise InputError(f"there is no parameter {name}: did you mean {meant}?")
         self._group = group
         self.current = group.checked(**{name: value for name, value in given.items() if name in group.model_fields})
         for setting in group.declared():

@@ -32,6 +32,47 @@ def test_stereo(ros2_launch):
         assert process.interrupt() == 0 and "finished cleanly" in process.output
 
 
+@pytest.mark.parametrize(
+    ("image", "info"),
+    [
+        ("/zed/{}/color/rect/image", "/zed/{}/color/rect/camera_info"),
+        ("/{}/image_rect", "/{}/camera_info_rect"),
+        ("/cameras/{}", "/robot/{}/camera_info"),
+    ],
+    ids=["beside it", "Isaac's", "not followed"],
+)
+def test_topics_and_parameters_are_arguments_and_camera_info_follows_its_image(ros2_launch, image, info):
+    def frame(build):
+        messages = stereo_frame(*floor_below(0.5))(build)
+        names = {"image_rect": image, "camera_info": info}
+        return {names[topic.split("/")[1]].format(topic.split("/")[0]): value for topic, value in messages.items()}
+
+    topics = [f"{side}_image_topic:={image.format(side)}" for side in ("left", "right")]
+    arguments = ["namespace:=robot", "mounting_height:=0.5", "scan_frame:=1", "use_color:=False", *topics]
+    with (
+        Process([*ros2_launch, "stereo.launch.py", *arguments]) as process,
+        connected(process, "/robot", "hsm_stereo_node", ["planes", "scan"]) as node,
+    ):
+        outputs = node.answer(frame)
+        floor = next(plane for plane in outputs["planes"].planes if plane.kind == plane.FLOOR)
+        assert floor.plane.coef[3] == approx(0.5, abs=0.02) and outputs["scan"].header.frame_id == "1"
+        assert not node.get("use_color").bool_value
+
+
+@pytest.mark.parametrize(
+    ("file", "argument", "advice"),
+    [
+        ("stereo", "mounting_hieght:=0.5", "did you mean mounting_height?"),
+        ("stereo", "left/image_rect:=/left", "did you mean left_image_topic?"),
+        ("pano", "xyzzy:=1", "--show-args"),
+        ("both", "mask:=body.png", "give stereo_mask or pano_mask"),
+    ],
+)
+def test_an_unknown_argument_ends_the_launch(ros2_launch, file, argument, advice):
+    with Process([*ros2_launch, f"{file}.launch.py", argument]) as process:
+        assert process.child.wait(60) == 1 and advice in process.output and "process started" not in process.output
+
+
 def test_pano(ros2_launch):
     with Process([*ros2_launch, "pano.launch.py", "namespace:=roof", "camera_height:=2"]) as process:
         check_pano(process, "/roof", 2)
@@ -54,7 +95,9 @@ def test_both_can_take_the_height_from_the_stereo_ground(ros2_launch):
         connected(process, "/stereo", "hsm_stereo_node", ["planes"]) as stereo,
     ):
         check_pano(process, "/pano", 1)
-        stereo.answer(stereo_frame(*floor_below(0.6)))
+        stereo.wait(lambda: stereo.node.count_subscribers("/stereo/planes") == 2)
+        for _ in range(3):  # The panorama node may not yet have found the publisher.
+            stereo.answer(stereo_frame(*floor_below(0.6)))
         check_pano(process, "/pano", 1.1)
 
 
@@ -165,6 +208,19 @@ def test_our_defaults_do_not_replace_an_including_files(including):
     assert reports["later"].line == "later nav2.yaml false robot"
 
 
+def test_an_including_file_keeps_its_own_arguments_and_is_told_of_a_near_miss(including, capfd):
+    reports = including("include('stereo', robot_name='r2', mounting_hieght='0.5', left_image_topic='/eye')")
+    assert "left/image_rect:=/eye" in reports["hsm_stereo_node"].line
+    said = capfd.readouterr().out
+    assert "mounting_hieght is ignored here: did you mean mounting_height?" in said and "robot_name" not in said
+
+
+def test_the_panorama_node_gets_the_stereo_nodes_outputs(including):
+    line = including("include('both', namespace='robot', odom_topic='/odom')")["pano_depth_node"].line
+    assert "stereo_depth:=/robot/stereo/depth/image" in line and "odom:=/odom" in line
+    assert "stereo_camera_info:=/robot/stereo/depth/camera_info" in line
+
+
 def test_a_node_that_ends_closes_its_rviz_and_leaves_an_including_file_running(including):
     actions = "include('stereo', rviz='true'), TimerAction(period=1.5, actions=[later()])"
     reports = including(actions, RVIZ_SECONDS="90")  # longer than the launch may take
@@ -173,4 +229,4 @@ def test_a_node_that_ends_closes_its_rviz_and_leaves_an_including_file_running(i
 
 def test_the_arguments_are_listed(ros2_launch):
     listed = subprocess.check_output([*ros2_launch, "replay.launch.py", "--show-args"], text=True)
-    assert all(f"'{name}':" in listed for name in ("namespace", "params_file", "bag", "camera_height"))
+    assert all(f"'{name}':" in listed for name in ("namespace", "params_file", "bag", "camera_height", "pano_mask"))
