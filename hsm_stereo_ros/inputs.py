@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -9,12 +10,11 @@ import numpy as np
 from depth_core.errors import InputError
 from depth_core.messages.decoding import Passthrough, decode
 from depth_core.messages.types import Message, stamp_of
-from depth_core.pictures.arrays import as_rgb
 from depth_core.runtime.inputs import Capture, Inputs
 
 from .rig.calibration import Calibration
 from .rig.calibration_files import CalibrationFile
-from .rig.pair import StereoPair
+from .rig.pair import StereoPair, as_pair
 from .rig.rectifier import Rectifier
 from .settings import StereoNodeSettings
 
@@ -23,7 +23,7 @@ INFO_TOPICS = ("left/camera_info", "right/camera_info")
 SIDE_BY_SIDE_TOPIC = "image_raw"
 COLOUR_TOPIC = "left/image_rect_color"
 RECENT = dict.fromkeys(INFO_TOPICS, 24) | {COLOUR_TOPIC: 5}  # messages that are kept
-SAME_FRAME = 50_000_000  # nanoseconds within which a CameraInfo or a colour image is an image's own
+SAME_FRAME = 50_000_000  # nanoseconds within which a CameraInfo is an image's own
 
 
 class StereoInputs(Inputs[StereoNodeSettings, StereoPair]):
@@ -63,14 +63,15 @@ class StereoInputs(Inputs[StereoNodeSettings, StereoPair]):
             settings = settings.replaced(max_disparity=file.max_disparity or 0)
         pose = self.transforms.mounting(images[0], settings.base_frame)
         name = self._full_name(IMAGE_TOPICS[0] if len(images) == 2 else SIDE_BY_SIDE_TOPIC)
-        colours = _own(images[0], self._recent[COLOUR_TOPIC]) if settings.use_color else None
+        colour_gap = min(settings.pairing_tolerance * 1e9, SAME_FRAME)
+        colours = _own(images[0], self._recent[COLOUR_TOPIC], colour_gap) if settings.use_color else None
 
         def decoded(passthrough: Passthrough) -> StereoPair:
             pictures = [decode(image, passthrough) for image in images]
             pair = self._rectifier.pair(pictures, source, settings, name, stamp_of(images[0]))
             if colours is not None and not pair.rectification:
-                (rgb,) = as_rgb(decode(colours, passthrough))
-                pair = replace(pair, colours=rgb if rgb.shape == pair.left.shape else None)
+                with suppress(InputError):  # Depth matters more than the cloud's colours.
+                    pair = replace(pair, colours=as_pair(pair.left, decode(colours, passthrough))[1])
             return pair if pose is None else replace(pair, pose=_turned(pose, pair.turn))
 
         return Capture(images[0], settings, decoded)
@@ -85,12 +86,12 @@ class StereoInputs(Inputs[StereoNodeSettings, StereoPair]):
         return Calibration.from_camera_infos([_own(image, infos) or infos[0] for image, infos in sides])
 
 
-def _own(image: Message, newest_first: Sequence[Message]) -> Message | None:
+def _own(image: Message, newest_first: Sequence[Message], longest_gap: float = SAME_FRAME) -> Message | None:
     def gap(message: Message) -> int:
         return abs(stamp_of(message) - stamp_of(image))
 
     nearest = min(newest_first, key=gap, default=None)
-    return nearest if nearest is not None and gap(nearest) <= SAME_FRAME else None
+    return nearest if nearest is not None and gap(nearest) <= longest_gap else None
 
 
 def _turned(pose: np.ndarray, turn: np.ndarray) -> np.ndarray:

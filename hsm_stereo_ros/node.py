@@ -30,7 +30,8 @@ class StereoNode(DepthNode[StereoNodeSettings, StereoPair, StereoFrame]):
         settings = self.settings
         self._pairer = Pairer(libraries.matcher, settings.queue_size, settings.pairing_tolerance)
         self._unpaired = 0
-        self._waiting: Sequence[Message] = ()  # a frame's images
+        self._newest: Sequence[Message] = ()  # a frame's images
+        self._is_waiting = False
         self._wait_timer = self.create_steady_timer(LONGEST_WAIT, self._submit_waiting)
         self._per_frame: set[str] = set()  # the other topics that came with the last frame
         self._info_ranks: dict[str, int] = {}  # of the best source that has been heard
@@ -70,7 +71,7 @@ class StereoNode(DepthNode[StereoNodeSettings, StereoPair, StereoFrame]):
 
     def _on_frame(self, images: Sequence[Message]) -> None:
         self._submit_waiting()
-        self._waiting = images
+        self._newest, self._is_waiting = images, True
         # A frame's own calibration may be just behind it, and may differ from the last frame's.
         self._wait_timer.reset()
         self._submit_if_complete()
@@ -82,20 +83,20 @@ class StereoNode(DepthNode[StereoNodeSettings, StereoPair, StereoFrame]):
 
     def _on_other(self, topic: str, message: Message) -> None:
         self.add_input(topic, message)
-        if topic == COLOUR_TOPIC:
-            self._per_frame.add(topic)
+        if self._newest:  # If it came too late for this frame, the next one waits for it.
+            self._per_frame |= self.inputs.stamped_as(self._newest)
         self._submit_if_complete()
 
     def _submit_if_complete(self) -> None:
-        if self._waiting and self._per_frame <= self.inputs.stamped_as(self._waiting):
+        if self._is_waiting and self._per_frame <= self.inputs.stamped_as(self._newest):
             self._submit_waiting()
 
     def _submit_waiting(self) -> None:
         self._wait_timer.cancel()
-        images, self._waiting = self._waiting, ()
-        if images:
-            self._per_frame = self.inputs.stamped_as(images)
-            self.submit(*images)
+        if self._is_waiting:
+            self._is_waiting = False
+            self._per_frame = self.inputs.stamped_as(self._newest)
+            self.submit(*self._newest)
 
     def _report_skew(self, milliseconds: str) -> None:
         self.health.report("pairing", Status.of({"stamp skew (ms)": milliseconds}))

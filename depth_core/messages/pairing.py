@@ -1,5 +1,6 @@
 """Pairs left and right images by stamp."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Collection
 from itertools import pairwise
@@ -15,6 +16,7 @@ Matcher = Callable[[Message, Collection[Message], float], int | None]
 TOGETHER_SHARE = 0.4  # of the time between two frames
 TOGETHER_AT_FIRST = 25_000_000  # nanoseconds, until that time is known
 RECENT_ARRIVALS = 6
+NEAREST_AT_FIRST = 0.005  # seconds within which two stamps are each other's nearest, at any usual frame rate
 
 
 def nearest_stamp(image: Message, candidates: Collection[Message], tolerance: float) -> int | None:
@@ -30,12 +32,14 @@ class Pairer:
     """Gives pairs in order, and keeps doing so when a bag loops. Side 0 is left, and 1 is right."""
 
     def __init__(self, matcher: Matcher, queue_size: int, tolerance: float) -> None:
+        """An infinite tolerance pairs each image with the other camera's nearest, however far that is."""
         self._matcher = matcher
         self._queue_size = queue_size
         self._tolerance = tolerance
         self._waiting: list[dict[int, Message]] = [{}, {}]  # for each side, by stamp
         self._newest = [0, 0]
         self._arrivals: list[deque[int]] = [deque(maxlen=RECENT_ARRIVALS) for _ in range(2)]
+        self._periods: deque[int] = deque(maxlen=RECENT_ARRIVALS)  # between one camera's stamps
         self.skew: float | None = None  # seconds from the left stamp to the right, in the closest recent candidates
 
     def add(self, side: int, image: Message, arrival: int) -> Pair | None:
@@ -47,16 +51,29 @@ class Pairer:
             others.clear()
         if stamp < self._newest[side]:  # Stale, later stamps would crowd every new one out of the queue.
             own.clear()
+        if 0 < self._newest[side] < stamp:
+            self._periods.append(stamp - self._newest[side])
         self._newest[side] = stamp
         own[stamp] = image
         self._measure_skew()
         if len(own) > self._queue_size:
             del own[min(own)]
 
-        partner = self._matcher(image, others.values(), self._tolerance)
-        if partner is None:
-            return None
-        pair = (image, others[partner]) if side == 0 else (others[partner], image)
+        # Without a limit, an earlier image may have been waiting only for the period to be known.
+        for candidate in reversed(own.values()) if math.isinf(self._tolerance) else [image]:
+            partner = self._matcher(candidate, others.values(), self._reach())
+            if partner is not None:
+                return self._taken(side, candidate, others[partner])
+        return None
+
+    def _reach(self) -> float:
+        """In seconds. Beyond half a period, a nearer image is still to come, or was lost."""
+        if not math.isinf(self._tolerance):
+            return self._tolerance
+        return (min(self._periods) / 2 + 1) / 1e9 if self._periods else NEAREST_AT_FIRST
+
+    def _taken(self, side: int, image: Message, partner: Message) -> Pair:
+        pair = (image, partner) if side == 0 else (partner, image)
         # What is older has been overtaken, and would be published out of order.
         self._waiting = [
             {later: waiting for later, waiting in queue.items() if later > stamp_of(member)}

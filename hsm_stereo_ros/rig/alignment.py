@@ -51,24 +51,29 @@ def verdict_on(matches: Matches, calibration: Calibration, width: int) -> Verdic
     )
 
 
-def has_wrong_sign(calibration: Calibration) -> bool:
-    """Of a negative baseline. Otherwise the left calibration looks like a right one."""
-    return calibration.right.matrix[0, 3] > 0 and not calibration.is_raw_only
+def may_have_wrong_sign(calibration: Calibration) -> bool:
+    """Whether only the sign of a negative baseline may be wrong. Otherwise the two calibrations are exchanged."""
+    left, right = calibration.left.matrix, calibration.right.matrix
+    return not calibration.is_raw_only and (right[0, 3] > 0 or left[0, 2] == right[0, 2])
 
 
 def negative_baseline_fault(matches: Matches, calibration: Calibration) -> str:
     left, right = calibration.left, calibration.right
-    swap_both = "swap the cameras, both their images and their calibrations"
-    if has_wrong_sign(calibration):
-        mend = f"negate the right p[3], which must be -fx × baseline. {SET_BASELINE}"
-    else:
-        mend = "swap the two calibrations"
-    disparity = 0.0
+    disparity, lenses_are_in_order = 0.0, False
     if len(matches[0]) >= FEWEST_MATCHES:
         fits = [_fit(matches, left, right, is_raw=False)]
         if not any(camera.lens and camera.lens.fault for camera in (left, right)):
-            fits += [_fit(matches, left, right, is_raw=True), _fit(matches, right, left, is_raw=True)]
+            own, exchanged = _fit(matches, left, right, is_raw=True), _fit(matches, right, left, is_raw=True)
+            lenses_are_in_order = own.beats(exchanged) and own.beats(fits[0])
+            fits += [own, exchanged]
         disparity = min(fits).disparity
+    swap_both = "swap the cameras, both their images and their calibrations"
+    if not may_have_wrong_sign(calibration):
+        mend = "swap the two calibrations"
+    elif right.matrix[0, 3] > 0 or lenses_are_in_order:
+        mend = f"negate p[3]. {SET_BASELINE}"
+    else:
+        mend = f"swap the two calibrations, or negate p[3]. {SET_BASELINE}"
     if disparity > LEAST_SHIFT:
         advice = f"the images are in the right order, so {mend}"
     elif disparity < -LEAST_SHIFT:

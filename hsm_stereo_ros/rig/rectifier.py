@@ -12,7 +12,7 @@ from depth_core.errors import InputError
 from depth_core.runtime.pipeline import refuse_for
 
 from ..settings import StereoNodeSettings
-from .alignment import Verdict, has_wrong_sign, negative_baseline_fault, verdict_on
+from .alignment import Verdict, may_have_wrong_sign, negative_baseline_fault, verdict_on
 from .calibration import LONGEST_BASELINE, Calibration, StereoRig, check_baseline
 from .features import FEWEST_MATCHES, feature_matches
 from .pair import StereoPair, views_of
@@ -48,7 +48,7 @@ class Rectifier:
             return StereoPair(left, right, StereoRig.uncalibrated(*size, settings.min_disparity), stamp)
         calibration = source.for_pictures(size, pictures[0].ndim == 3)
         calibration.check_cameras(*size)
-        if calibration.baseline < 0 and not (settings.baseline and has_wrong_sign(calibration)):
+        if calibration.baseline < 0 and not (settings.baseline and may_have_wrong_sign(calibration)):
             raise InputError(negative_baseline_fault(feature_matches(left, right, refined=True), calibration))
         if settings.baseline:
             calibration = calibration.with_baseline(settings.baseline)
@@ -58,10 +58,6 @@ class Rectifier:
 
         if self._camera is None or not self._camera.is_for(calibration, size):
             self._camera = _Camera(calibration, size)
-        if settings.check_calibration and not self._camera.may_be_raw:
-            check_scale(calibration, size, is_raw=False)
-        if not self._camera.may_be_raw:
-            return StereoPair(left, right, rig, stamp)
         verdict = self._camera.verdict(left, right, settings, name, stamp)
         if settings.check_calibration:
             check_scale(calibration, size, bool(verdict.is_raw))
@@ -81,7 +77,7 @@ class _Camera:
         self._size = size
         self._key = pickle.dumps((calibration, size))
         cameras = calibration.left, calibration.right
-        self.may_be_raw = any(camera.moves_pixels for camera in cameras)
+        self._may_be_raw = any(camera.moves_pixels for camera in cameras)
         self._lens_fault = next((camera.lens.fault for camera in cameras if camera.lens and camera.lens.fault), "")
         self._seen: Verdict | None = None
         self._seen_at = self._frames_since = 0
@@ -97,6 +93,8 @@ class _Camera:
         self, left: np.ndarray, right: np.ndarray, settings: StereoNodeSettings, name: str, stamp: int
     ) -> Verdict:
         """The setting decides, or else the pictures, or else their name, or else the kind of calibration."""
+        if not self._may_be_raw:
+            return Verdict(False)
         verdict = Verdict(None)
         if settings.rectify != "auto":
             verdict = Verdict(settings.rectify == "always")

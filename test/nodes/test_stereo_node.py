@@ -6,6 +6,7 @@ import skimage.data
 from field_cases import TWO_METRES, stereo_frame
 from harness import STAMPS, Process, cloud_of, pixels, reading, running, start_node
 from pytest import approx
+from raw_cameras import RIGS, saved
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 from scenes import BASELINE, BOX, CAMERA, INSIDE_BOX, WALL, box_before_wall, drifted, floor_below, shifted_pair, wall_at
 
@@ -123,6 +124,39 @@ def test_the_cloud_is_thinned_and_cut_live(node):
     assert cloud.shape == (68, 120) and np.nanquantile(cloud["z"], [0.02, 0.98]) == approx([1, 1], abs=0.02)
 
 
+def test_a_grey_pairs_cloud_takes_its_colours_from_their_own_topic(node):
+    left, right = wall_at(2)
+    grey = stereo_frame(left[..., 1], right[..., 1])
+
+    def coloured(build):
+        return grey(build) | {"left/image_rect_color": build.image(left)}
+
+    def has_colours():
+        cloud = cloud_of(node.answer(coloured)["points2"])
+        assert np.nanmedian(cloud["z"]) == approx(2, abs=0.02)
+        return np.array_equal(cloud.view(np.uint8).reshape(272, 480, 16)[..., 14:11:-1], left)
+
+    assert any(has_colours() for _ in range(3))  # The first frame does not know to wait for them.
+
+
+def test_disparity_range_sets_the_search(node):
+    assert node.set("min_disparity", 10).successful and node.set("disparity_range", 32).successful
+    outputs = node.answer(TWO_METRES)
+    assert node.set("min_disparity", 0).successful and node.set("disparity_range", 0).successful
+    assert (outputs["disparity"].min_disparity, outputs["disparity"].max_disparity) == (10, 42)
+    assert wall_depth(outputs) == approx(2, abs=0.03)
+
+
+def test_a_raw_side_by_side_camera_needs_only_its_calibration_files(ros, tmp_path):
+    cameras = RIGS["equidistant"]
+    files = ",".join(map(str, saved(tmp_path, cameras.ros())))
+    with running("hsm_stereo_node", ["depth/image", "depth/camera_info"], side_by_side=True, calibration=files) as node:
+        outputs = node.answer(lambda build: {"image_raw": build.image(np.hstack(cameras.pictures()))})
+    assert wall_depth(outputs) == approx(2, abs=0.02)
+    assert outputs["depth/camera_info"].p == approx(cameras.p(0).ravel())
+    assert outputs["depth/image"].header.frame_id == "camera_rectified"
+
+
 def test_drift_is_reported_and_corrected(node):
     left, right = shifted_pair(25, 500, 280)
     frame = stereo_frame(left, drifted(right, 2, 0.2), Pinhole(500, 280, 500.0, 500.0, 250.0, 140.0))
@@ -227,6 +261,7 @@ def test_latched_calibration_and_large_best_effort_images_work_but_only_when_wan
     [
         ({"checkpoint": "/no/such.safetensors"}, "/no/such.safetensors does not exist"),
         ({"device": "cuda:99"}, "cuda:99 is not available"),
+        ({"calibration": "/no/such.yaml"}, "cannot read the calibration /no/such.yaml"),
         ({"max_disparty": 64}, "did you mean max_disparity"),
     ],
 )

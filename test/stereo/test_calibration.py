@@ -56,7 +56,7 @@ def test_an_roi_applies_before_binning():
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ((0, 60), "swapped"),
+        ((0, 60), "baseline is negative"),
         ((5, 5), "baseline is zero"),
         ((0, -48000), "millimetres given as metres"),
         ((0, -0.08), "metres given as millimetres"),

@@ -9,6 +9,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import skimage.data
+from raw_cameras import RIGS
 from scenes import BASELINE, CAMERA, DEMO_HEIGHT, demo_panorama, shifted_pair, wall_at
 
 from depth_core.pictures.files import encoded
@@ -92,13 +93,17 @@ def region(build):
 
 TWO_METRES = stereo_frame(LEFT, RIGHT)
 DOUBLE = replace(CAMERA, width=960, height=544, fx=1000.0, fy=1000.0, cx=479.0, cy=271.0)
+HALVED = replace(CAMERA, fx=250.0, fy=250.0, cx=120.0, cy=68.0)
 ODD = replace(CAMERA, width=333, height=97, cx=166.0, cy=48.0)
 STARS = np.random.default_rng(0).random((512, 1024, 1)) < 1e-4
 CAPPED = np.random.default_rng(0).integers(0, 6, LEFT.shape, np.uint8)
 
 # These can be written as picture and calibration files too.
 STEREO_FILES = {
-    "a negative baseline": (stereo_frame(LEFT, RIGHT, baseline=-0.075), "probably swapped"),
+    "a negative baseline": (stereo_frame(LEFT, RIGHT, baseline=-0.075), "right order, so negate p[3]"),
+    "cameras that are swapped": (stereo_frame(RIGHT, LEFT, baseline=-0.075), "exchanged too, so swap the cameras"),
+    "a baseline in centimetres": (stereo_frame(LEFT, RIGHT, baseline=7.5), "probably centimetres"),
+    "intrinsics for half the size": (stereo_frame(LEFT, RIGHT, HALVED), "far off the centre of 480×272"),
     "the baseline in the left P": (stereo_frame(LEFT, RIGHT, baseline=0.075, left_offset=0.075), 1.5),
     "equal p[3]": (stereo_frame(LEFT, RIGHT, baseline=0, left_offset=0.1), "left p[3] = 50, right p[3] = 50"),
     "P all zeros": (altered(TWO_METRES, "camera_info", p=np.zeros(12)), "P = [0.0, 0.0"),
@@ -119,6 +124,18 @@ STEREO_FILES = {
 }
 STEREO = STEREO_FILES | {
     "binning": (altered(stereo_frame(LEFT, RIGHT, DOUBLE), "camera_info", binning_x=2, binning_y=2), 2),
+    "P binned twice": (
+        altered(
+            stereo_frame(LEFT, RIGHT, replace(CAMERA, width=960, height=544)), "camera_info", binning_x=2, binning_y=2
+        ),
+        "binned twice",
+    ),
+    "a size that is binned already": (
+        altered(TWO_METRES, "camera_info", binning_x=2, binning_y=2),
+        "set its binning to 1",
+    ),
+    **{f"raw, {name}": (rig.frame(*rig.pictures()), 2) for name, rig in RIGS.items()},
+    "rectified, with the raw cameras' CameraInfo": (RIGS["plumb_bob"].frame(*RIGS["plumb_bob"].rectified()), 2),
     "an ROI": (
         altered(stereo_frame(LEFT, RIGHT, replace(CAMERA, width=800, height=600)), "camera_info", roi=region),
         2,

@@ -49,7 +49,7 @@ class Fields:
             wanted = " or ".join(str(count) for count in counts if count)
             raise InputError(
                 f"{self._prefix}{key} in {self.path} must be {wanted} number(s) with decimal points, "
-                f"not {' '.join(words)[:SHOWN]!r}"
+                f"not {(self.word(key) or ' '.join(words))[:SHOWN]!r}"
             )
         return numbers
 
