@@ -52,8 +52,20 @@
     marker_lifetime: 2.0
     # Seconds without an image after which diagnostics go stale.
     stale_after: 2.0
+    # Whether the pictures are raw, and so must be rectified. With `auto`, their rows tell.
+    rectify: "auto"
+    # Metres between the lenses, in place of the calibration's; 0 to keep that.
+    baseline: 0.0
+    # Refuse a baseline above 1.5 m, and a principal point that belongs to another picture size.
+    check_calibration: true
     # Undo the right view's measured vertical offset and roll, up to 0.5% of the width and 0.5°.
     correct_drift: true
+    # A calibration file, or two with a comma between, in place of CameraInfo; empty for none.
+    calibration: ""
+    # Take both views from one picture, on `image_raw`.
+    side_by_side: false
+    # How far above `min_disparity` the search ends, unless `max_disparity` is set; 0 for its default.
+    disparity_range: 0
     # Seconds from a pair's arrival to its outputs. The node goes below `level` and `scale` as far as that
     # needs; 0 for never.
     latency_budget: 0.0
@@ -65,7 +77,7 @@
     queue_size: 5
     # Pair images whose stamps differ a little.
     approximate_sync: false
-    # How much they may differ. Keep it under half the frame period.
+    # How much they may differ. Keep it under half the frame period. 0 pairs the nearest, however far.
     approximate_sync_tolerance_seconds: 0.01
 
 /**/pano_depth_node:
@@ -114,6 +126,10 @@
     marker_lifetime: 2.0
     # Seconds without an image after which diagnostics go stale.
     stale_after: 2.0
+    # Measure range from the camera's own motion. Otherwise each picture stands alone.
+    use_motion: true
+    # With `use_motion`, merge the depth in `stereo_depth` too, where TF joins the two cameras.
+    use_stereo: true
     # The image's frame is optical (z forward, y down), although neither its name nor TF says so.
     optical_frame: false
     # How the IMU is turned within the panorama's axes (x to the centre column, z up): about x, first.

@@ -1,6 +1,8 @@
 """The psdepth command."""
 
+import os
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
@@ -14,6 +16,10 @@ INTERRUPTED = 130  # a shell's exit status for Ctrl-C
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    # A damaged picture or video gets one line of ours, and none from the decoders.
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
+    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+    warnings.filterwarnings("ignore", module="PIL")
     command_line = CommandLine()
     for group in (stills, bags, checks, training):
         group.add_commands(command_line)

@@ -42,6 +42,7 @@ class PanoResult:
     nearest: np.ndarray  # as the range: how near the surface could plausibly be
     confidence: np.ndarray  # float32, 0 to 1
     normal_class: np.ndarray  # uint8, a NormalClass
+    measured: np.ndarray  # bool: where the range comes from parallax or the stereo pair, and not from one picture
     up: np.ndarray  # the unit vector that the picture was levelled by
     fault: str  # why nothing is valid, if the picture is no panorama of a scene
     camera_height: float
@@ -51,6 +52,7 @@ class PanoResult:
     hidden: np.ndarray = field(repr=False)  # bool: by the mask or a black pole
     find_planes: Callable[["PanoResult"], Planes] = field(repr=False)
     upright: "PanoResult | None" = field(default=None, repr=False)  # before a tilted one's maps were turned back
+    levelling: Levelling | None = field(default=None, repr=False)  # that turns them
 
     @cached_property
     def valid(self) -> np.ndarray:
@@ -71,6 +73,15 @@ class PanoResult:
     def planes(self) -> Planes:
         """Decoded when first asked for."""
         return self.find_planes(self)
+
+    def hiding(self, hidden: np.ndarray) -> "PanoResult":
+        return replace(self, confidence=self.confidence * ~hidden, hidden=self.hidden | hidden)
+
+    def from_upright(self, level: "PanoResult") -> "PanoResult":
+        """With the maps of another result for its upright picture."""
+        if self.levelling is None:
+            return level
+        return self if level is self.upright else _turned_back(level, self.levelling, self.up, self.hidden)
 
 
 class PanoEstimator(Estimator[PanoSettings, PanoNetwork]):
@@ -124,6 +135,7 @@ class PanoEstimator(Estimator[PanoSettings, PanoNetwork]):
             nearest=outputs.nearest * unit,
             confidence=outputs.confidence,
             normal_class=outputs.normal_class,
+            measured=np.zeros_like(hidden),
             up=UP,
             fault=fault,
             camera_height=settings.camera_height,
@@ -143,17 +155,23 @@ class PanoEstimator(Estimator[PanoSettings, PanoNetwork]):
         covered = cv2.resize(covered, hidden.shape[::-1], interpolation=cv2.INTER_NEAREST).view(bool)
         upright = levelling.upright(rgb)
         level = self._upright(upright, self._outputs(upright), covered, fault, settings)
-        return replace(
-            level,
-            range=levelling.tilted(level.range),
-            nearest=levelling.tilted(level.nearest),
-            confidence=levelling.tilted(level.confidence) * ~hidden,
-            normal_class=levelling.tilted(level.normal_class),
-            up=up,
-            hidden=hidden,
-            upright=level,
-            find_planes=lambda result: levelling.tilted_planes(level.planes, result.valid),
-        )
+        return _turned_back(level, levelling, up, hidden)
+
+
+def _turned_back(level: PanoResult, levelling: Levelling, up: np.ndarray, hidden: np.ndarray) -> PanoResult:
+    return replace(
+        level,
+        range=levelling.tilted(level.range),
+        nearest=levelling.tilted(level.nearest),
+        confidence=levelling.tilted(level.confidence) * ~hidden,
+        normal_class=levelling.tilted(level.normal_class),
+        measured=levelling.tilted(level.measured.view(np.uint8)).view(bool) & ~hidden,
+        up=up,
+        hidden=hidden,
+        upright=level,
+        levelling=levelling,
+        find_planes=lambda result: levelling.tilted_planes(level.planes, result.valid),
+    )
 
 
 def _direction(up: ArrayLike) -> np.ndarray:

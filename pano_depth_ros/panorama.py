@@ -1,13 +1,22 @@
-"""A frame's picture, and which way is up in it."""
+"""A frame's picture, and what other sensors say of its moment."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from depth_core.errors import InputError
+from depth_core.geometry.cameras import Pinhole
 from depth_core.pictures.arrays import as_rgb
 
 ASPECT_TOLERANCE = 0.01  # of the width
+
+
+@dataclass(frozen=True)
+class StereoDepth:
+    depth: np.ndarray  # metres
+    camera: Pinhole
+    pose: np.ndarray  # 4×4, from its optical frame to the panorama's axes
+    stamp: int
 
 
 @dataclass(frozen=True)
@@ -17,6 +26,7 @@ class Panorama:
     stamp: int = 0  # nanoseconds
     hidden: np.ndarray | None = None  # bool, of any 2:1 size: where the picture shows nothing of the scene
     odometry: np.ndarray | None = None  # 4×4, from the picture's axes to those of a frame that stands still
+    stereo: StereoDepth | None = None  # the stereo node's newest
 
     @classmethod
     def checked(

@@ -8,6 +8,7 @@ from depth_core.runtime.status import Status
 
 from .estimator import PanoEstimator
 from .frame import PanoFrame
+from .motion.drive import Drive
 from .panorama import Panorama
 from .picture_check import picture_fault, tilt_fault
 from .plausibility import FLAT_PHOTO
@@ -17,6 +18,7 @@ from .settings import PanoNodeSettings, PanoSettings
 class PanoPipeline(Pipeline[PanoNodeSettings, Panorama, PanoFrame]):
     def __init__(self, settings: PanoNodeSettings) -> None:
         self._estimator = PanoEstimator(**settings.only(PanoSettings))
+        self._drive = Drive(settings) if settings.use_motion else None
         self._status = Status()
         self.backend = self._estimator.backend
 
@@ -32,7 +34,14 @@ class PanoPipeline(Pipeline[PanoNodeSettings, Panorama, PanoFrame]):
             )
         tilt = {"tilt (degrees)": f"{tilt_of(result.up):.1f}"}
         self._status = Status.of(tilt, result.fault)
+        if self._drive:
+            result = self._drive.advance(panorama, result)
+            self._status |= self._drive.status()
         return PanoFrame(settings, self.backend.device, panorama, result)
+
+    def review(self, frame: PanoFrame, latency: float = 0) -> None:
+        if self._drive:  # after the first frame is out, when most robots still stand
+            self._drive.parallax.prepare()
 
     def status(self) -> Status:
         return Status.of(warning=self._estimator.device_warning) | self._status

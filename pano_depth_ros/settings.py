@@ -30,7 +30,9 @@ class PanoSettings(CheckSettings, ModelSettings):
 
 class PanoNodeSettings(NodeSettings, PanoSettings):
     use_motion: bool = Field(
-        True, description="Measure range from the camera's own motion. Otherwise each picture stands alone."
+        True,
+        description="Measure range from the camera's own motion. Otherwise each picture stands alone.",
+        json_schema_extra=AT_START,
     )
     use_stereo: bool = Field(
         True,

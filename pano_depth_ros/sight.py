@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from depth_core.obstacles.fan import Fan
+from depth_core.obstacles.fan import STEEPEST, Fan
 from depth_core.obstacles.sight import Sight
 
 from .estimator import PanoResult
@@ -19,11 +19,13 @@ MASK_RIM = np.ones((9, 9), np.uint8)  # rays round a mask, in which the network 
 def sight_of(result: PanoResult) -> Sight:
     """Every surface counts, however doubtful, at the nearest that it could plausibly be."""
     level = result.upright or result
-    fan, height = Fan.of(CAMERA, np.eye(3)), level.camera_height
+    fan, height = Fan.of(CAMERA, np.eye(3), to_nadir=bool(level.measured.any())), level.camera_height
     distance, nearest = (fan.sampled(ranges) * fan.along_floor for ranges in (level.range, level.nearest))
     is_floor = (distance * fan.slopes < (FLOOR_TOLERANCE - 1) * height) & (nearest > DOUBTFUL_FLOOR * distance)
     np.copyto(nearest, distance, where=is_floor)
     nearest = cv2.erode(np.maximum(nearest, LEAST_SHARE * distance), OUTLINE_ERROR)
     distance[fan.sampled(level.confidence) <= level.min_confidence] = np.nan
     blind = cv2.dilate(fan.sampled(level.hidden).view(np.uint8), MASK_RIM).view(bool)
+    # What is measured under the camera is not the robot, which has no parallax.
+    blind |= (fan.slopes < -np.tan(STEEPEST)) & ~fan.sampled(level.measured)
     return Sight(fan, height, distance, nearest, blind | bool(level.fault))

@@ -1,5 +1,7 @@
 """The panorama node's outputs."""
 
+import numpy as np
+
 from depth_core.runtime.outputs import Topic
 from depth_core.runtime.topics import SHARED_TOPICS
 
@@ -17,6 +19,12 @@ TOPICS: tuple[Topic[PanoFrame], ...] = (
         "sensor_msgs/Image",
         "mono8: 0 horizontal, 1 vertical, 2 other.",
         lambda source: source.build.image(source.frame.result.normal_class),
+    ),
+    Topic(
+        "measured",
+        "sensor_msgs/Image",
+        "mono8: 255 where the range is measured, by motion or by the stereo pair, and 0 where it is a guess.",
+        lambda source: source.build.image(source.frame.result.measured * np.uint8(255)),
     ),
     *SHARED_TOPICS,
     Topic(

@@ -54,6 +54,13 @@ def to_level(up: np.ndarray) -> np.ndarray:
     return cv2.Rodrigues(np.array([0, pitch, 0]))[0] @ cv2.Rodrigues(np.array([roll, 0, 0]))[0]
 
 
+def as_pose(rotation: np.ndarray) -> np.ndarray:
+    """4×4, with no translation."""
+    pose = np.eye(4)
+    pose[:3, :3] = rotation
+    return pose
+
+
 def tilt_of(up: np.ndarray) -> float:
     """In degrees."""
     return float(np.degrees(np.arccos(np.clip(up @ UP / np.linalg.norm(up), -1, 1))))

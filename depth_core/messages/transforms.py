@@ -2,6 +2,7 @@
 
 from bisect import bisect
 from collections import defaultdict, deque
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from .types import Message, stamp_of
 
 TF_TOPIC, STATIC_TF_TOPIC = "/tf", "/tf_static"
 USUAL_BASES = ("base_footprint", "base_link")  # The first is on the floor, and the second often is.
+ODOMETRY_FRAME = "odom"  # as in REP 105, perhaps after a prefix
 HISTORY = 2000  # samples of each moving link
 LONGEST_GAP = 200_000_000  # nanoseconds by which a moving link may be out of date
 
@@ -39,6 +41,18 @@ class Transforms:
                     return np.linalg.solve(base_pose, poses[ancestor])
         return None
 
+    def odometry(self, message: Message) -> np.ndarray | None:
+        """The 4×4 matrix from a message's frame, at its stamp, to the odometry's. The map's may jump."""
+        poses = self._poses_in_ancestors(_frame_of(message), stamp_of(message))
+        return next((pose for frame, pose in poses.items() if frame.endswith(ODOMETRY_FRAME)), None)
+
+    def joining(self, source: Message, target: Message) -> np.ndarray | None:
+        """The 4×4 matrix from one message's frame to another's, both at the first one's stamp."""
+        source_poses = self._poses_in_ancestors(_frame_of(source), stamp_of(source))
+        target_poses = self._poses_in_ancestors(_frame_of(target), stamp_of(source))
+        shared = next((frame for frame in source_poses if frame in target_poses), None)
+        return None if shared is None else np.linalg.solve(target_poses[shared], source_poses[shared])
+
     def between(self, source: Message, target: Message) -> np.ndarray:
         """The 4×4 matrix from one message's frame, at its stamp, to another's at its own."""
         source_poses = self._poses_in_ancestors(_frame_of(source), stamp_of(source))
@@ -55,11 +69,11 @@ class Transforms:
         """From the frame itself up to the root."""
         poses = {frame: np.eye(4)}
         while samples := self._samples_around(frame, stamp):
-            before, after = samples
-            parent = _frame_of(before)
+            parent = _frame_of(samples[0])
             if parent in poses:  # The tree has a loop.
                 break
-            poses[parent] = _interpolated(before, after, stamp) @ poses[frame]
+            links = [(link.transform.translation, link.transform.rotation) for link in samples]
+            poses[parent] = pose_between(samples, links, stamp) @ poses[frame]
             frame = parent
         return poses
 
@@ -67,21 +81,28 @@ class Transforms:
         """Of the link to the child's parent, if that is known at this time."""
         if not (links := self._links.get(child)):
             return None
-        if child in self._static:
-            return links[-1], links[-1]
-        index = bisect(links, stamp, key=stamp_of)
-        samples = links[max(index - 1, 0)], links[min(index, len(links) - 1)]
-        return samples if any(abs(stamp_of(link) - stamp) <= LONGEST_GAP for link in samples) else None
+        return (links[-1], links[-1]) if child in self._static else samples_around(links, stamp)
+
+
+def samples_around(messages: Sequence[Message], stamp: int) -> tuple[Message, Message] | None:
+    """The last before a stamp and the first after it, if either is near."""
+    if not messages:
+        return None
+    index = bisect(messages, stamp, key=stamp_of)
+    samples = messages[max(index - 1, 0)], messages[min(index, len(messages) - 1)]
+    return samples if any(abs(stamp_of(sample) - stamp) <= LONGEST_GAP for sample in samples) else None
 
 
 def _frame_of(message: Message) -> str:
     return str(message.header.frame_id).lstrip("/")
 
 
-def _interpolated(before: Message, after: Message, stamp: int) -> np.ndarray:
+def pose_between(samples: Sequence[Message], poses: Sequence[tuple[Message, Message]], stamp: int) -> np.ndarray:
+    """4×4, at a stamp between two samples. `poses` has each one's position and quaternion."""
+    before, after = samples
     share = float(np.clip((stamp - stamp_of(before)) / max(stamp_of(after) - stamp_of(before), 1), 0, 1))
-    start, end = (_vector(link.transform.translation, "xyz") for link in (before, after))
-    first, second = (_vector(link.transform.rotation, "xyzw") for link in (before, after))
+    start, end = (_vector(position, "xyz") for position, _ in poses)
+    first, second = (_vector(quaternion, "xyzw") for _, quaternion in poses)
     pose = np.eye(4)
     pose[:3, :3] = rotation_between(first, second, share)
     pose[:3, 3] = start + share * (end - start)

@@ -9,7 +9,7 @@ import numpy as np
 from ..geometry.cameras import Camera
 
 BEAM = np.radians(1)  # the width of each
-STEEPEST = np.radians(72)  # Steeper rays meet only the robot itself and the ceiling.
+STEEPEST = np.radians(72)  # Steeper rays mostly meet only the robot itself and the ceiling.
 LEAST_HEIGHT = 0.5  # of the tallest beam's. One that grazes a corner of the picture is left out.
 ROTATION_DIGITS = 4  # A mounting that changes by less keeps its fan.
 BORDER_POINTS = 33
@@ -28,9 +28,9 @@ class Fan:
     _pixels: np.ndarray  # each ray's column and row in the picture
 
     @staticmethod
-    def of(camera: Camera, to_level: np.ndarray) -> "Fan":
+    def of(camera: Camera, to_level: np.ndarray, to_nadir: bool = False) -> "Fan":
         """`to_level` turns the camera's axes to x ahead and z up."""
-        return _fan(camera, tuple(to_level.round(ROTATION_DIGITS).ravel().tolist()))
+        return _fan(camera, tuple(to_level.round(ROTATION_DIGITS).ravel().tolist()), to_nadir)
 
     def sampled(self, image: np.ndarray) -> np.ndarray:
         if image.dtype == bool:
@@ -61,10 +61,10 @@ def unknown_as_far(ranges: np.ndarray) -> np.ndarray:
 
 
 @lru_cache(maxsize=4)
-def _fan(camera: Camera, rotation: tuple[float, ...]) -> Fan:
+def _fan(camera: Camera, rotation: tuple[float, ...], to_nadir: bool) -> Fan:
     to_level = np.reshape(rotation, (3, 3))
     per_beam = 2 if camera.sees_all_round else 4  # about a ray for each pixel or two
-    beams, elevations = _extent(camera, to_level, BEAM / per_beam)
+    beams, elevations = _extent(camera, to_level, BEAM / per_beam, -np.pi / 2 if to_nadir else -STEEPEST)
     bearings = BEAM * (beams[:, None] + (np.arange(per_beam) + 0.5) / per_beam - 0.5).ravel()
     slopes = np.tan(elevations)[:, None]
     level = np.stack(np.broadcast_arrays(np.cos(bearings), np.sin(bearings), slopes), 2)
@@ -88,14 +88,14 @@ def _fan(camera: Camera, rotation: tuple[float, ...]) -> Fan:
     )
 
 
-def _extent(camera: Camera, to_level: np.ndarray, step: float) -> tuple[np.ndarray, np.ndarray]:
+def _extent(camera: Camera, to_level: np.ndarray, step: float, lowest: float) -> tuple[np.ndarray, np.ndarray]:
     """The beams and the elevations that the picture spans. No row is exactly level."""
     half_turn = round(np.pi / BEAM)
-    first, last, lowest, highest = -half_turn, half_turn - 1, -STEEPEST, STEEPEST
+    first, last, highest = -half_turn, half_turn - 1, STEEPEST
     if not camera.sees_all_round:
         column, row = (np.linspace(0, side - 1, BORDER_POINTS) for side in (camera.width, camera.height))
         x, y, z = to_level @ camera.directions(column[None], row[:, None]).reshape(-1, 3).T
         beams, elevations = np.arctan2(y, x) / BEAM, np.arctan2(z, np.hypot(x, y)).clip(lowest, highest)
         first, last = round(beams.min()), min(round(beams.max()), last)
         lowest, highest = elevations.min(), elevations.max()
-    return np.arange(first, last + 1), step * (np.arange(np.floor(lowest / step), highest / step + 1) + 0.5)
+    return np.arange(first, last + 1), step * (np.arange(np.floor(lowest / step + 1e-9), highest / step + 1) + 0.5)

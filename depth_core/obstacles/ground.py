@@ -38,10 +38,10 @@ class Ground:
 
     def heights(self, ends: np.ndarray, rises: np.ndarray) -> np.ndarray:
         """Of the rays' ends."""
-        with np.errstate(invalid="ignore"):
+        with np.errstate(invalid="ignore", over="ignore"):
             heights = self.height + ends * rises
         if self.steps is not None:
-            rings = np.fmin(ends * (1 / RING), len(self.steps) - 1).clip(0).astype(np.intp)
+            rings = (np.fmin(ends, FARTHEST) * (1 / RING)).clip(0).astype(np.intp)
             heights -= np.take_along_axis(self.steps, rings, 0)
         return heights
 

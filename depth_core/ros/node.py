@@ -11,6 +11,7 @@ from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.qos_overriding_options import QoSOverridingOptions
+from rclpy.subscription import Subscription
 from rclpy.timer import Timer
 from sensor_msgs.msg import CompressedImage, Image
 from tf2_msgs.msg import TFMessage
@@ -82,9 +83,9 @@ class DepthNode(Node, Generic[SensorSettings, Arrays, SensorFrame]):
         """It goes on while simulated time stands still."""
         return self.create_timer(period, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
-    def subscribe(self, message_type: type, topic: str, callback: Callback, depth: int) -> None:
+    def subscribe(self, message_type: type, topic: str, callback: Callback, depth: int) -> Subscription:
         qos = QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
-        self.create_subscription(message_type, topic, callback, qos, qos_overriding_options=OVERRIDABLE)
+        return self.create_subscription(message_type, topic, callback, qos, qos_overriding_options=OVERRIDABLE)
 
     def subscribe_to_images(self, topic: str, callback: Callback, depth: int) -> None:
         compressed = self.settings.image_transport == "compressed"
@@ -112,7 +113,7 @@ class DepthNode(Node, Generic[SensorSettings, Arrays, SensorFrame]):
     def submit(self, *images: Message) -> None:
         """Start a frame on its way, with the settings as they are now."""
         try:
-            self._threads.submit(self.inputs.capture(images, self.settings))
+            self._threads.submit(self.inputs.take(images, self.settings))
         except InputError as error:
             self.refuse(str(error))
         self.health.report("inputs", self.inputs.status())

@@ -36,6 +36,11 @@ class Frame(ABC):
         """Turns the axes of its cloud and planes to x forward and z up."""
 
     @property
+    def turn(self) -> np.ndarray | None:
+        """Takes the axes of the image's frame to its own, if rectifying has turned them."""
+        return None
+
+    @property
     @abstractmethod
     def views(self) -> tuple[np.ndarray, ...]:
         """Its pictures, as 8-bit RGB."""
@@ -75,8 +80,12 @@ class Frame(ABC):
         """May raise NotConfiguredError."""
 
     @cached_property
+    def seen(self) -> Sight:
+        return self.sight()
+
+    @cached_property
     def scan(self) -> Scan:
-        return scan_of(self.sight(), self.settings)
+        return scan_of(self.seen, self.settings)
 
     @abstractmethod
     def preview(self) -> np.ndarray: ...

@@ -72,7 +72,7 @@ class FrameThreads(Generic[SensorSettings, Arrays, SensorFrame]):
     ) -> None:
         wanted = self._outlet.wanted()
         wants_coarse = any(topic.name in wanted for topic in self._coarse_outputs.topics)
-        on_coarse = partial(self._hand_coarse, capture.image) if wants_coarse else None
+        on_coarse = partial(self._hand_coarse, capture) if wants_coarse else None
         self._decoding.rest(EARLIEST_FINISH * self._inference_seconds - DECODING_SLOWDOWN * decoding_seconds)
         began = time.monotonic()
         try:
@@ -81,13 +81,13 @@ class FrameThreads(Generic[SensorSettings, Arrays, SensorFrame]):
         finally:
             self._decoding.rest(0)
         self._inference_seconds = time.monotonic() - began
-        self._hand(self._publishing, partial(self._publish, capture.image, frame, arrived))
+        self._hand(self._publishing, partial(self._publish, capture, frame, arrived))
         # The first frame's buffers are all new, and it would take twice as long to publish beside an inference.
         self._first_published.wait()
 
-    def _publish(self, image: Message, frame: SensorFrame, arrived: float) -> None:
+    def _publish(self, capture: Capture[SensorSettings, Arrays], frame: SensorFrame, arrived: float) -> None:
         try:
-            self._send("outputs", self._outputs, image, frame)
+            self._send("outputs", self._outputs, capture, frame)
             latency = time.monotonic() - arrived
             self._health.published(latency, frame.density)
             self._inference.post(partial(self._guarded, partial(self._review, frame, latency)))
@@ -98,12 +98,14 @@ class FrameThreads(Generic[SensorSettings, Arrays, SensorFrame]):
         self._pipeline.review(frame, latency)
         self._health.report("pipeline", self._pipeline.status())
 
-    def _hand_coarse(self, image: Message, frame: SensorFrame) -> None:
-        send = partial(self._send, "coarse outputs", self._coarse_outputs, image, frame)
+    def _hand_coarse(self, capture: Capture[SensorSettings, Arrays], frame: SensorFrame) -> None:
+        send = partial(self._send, "coarse outputs", self._coarse_outputs, capture, frame)
         self._coarse_publishing.submit(partial(self._guarded, send))
 
-    def _send(self, part: str, outputs: Outputs[SensorFrame], image: Message, frame: SensorFrame) -> None:
-        for topic, message in outputs.messages(frame, image, self._outlet.wanted()):
+    def _send(
+        self, part: str, outputs: Outputs[SensorFrame], capture: Capture[SensorSettings, Arrays], frame: SensorFrame
+    ) -> None:
+        for topic, message in outputs.messages(frame, capture.image, self._outlet.wanted(), capture.odometry):
             self._outlet.publish(topic, message)
         self._health.report(part, outputs.status())
 

@@ -2,8 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic
+
+import numpy as np
 
 from ..messages.decoding import Passthrough
 from ..messages.transforms import Transforms
@@ -19,6 +21,7 @@ class Capture(Generic[SensorSettings, Arrays]):
     image: Message  # the one that gives the outputs their stamp and frame
     settings: SensorSettings
     decode: Callable[[Passthrough], Arrays]  # put off, since a node drops most frames of a fast camera
+    odometry: np.ndarray | None = None  # 4×4, from the image's frame to one that stands still
 
 
 class Inputs(ABC, Generic[SensorSettings, Arrays]):
@@ -36,6 +39,10 @@ class Inputs(ABC, Generic[SensorSettings, Arrays]):
     @abstractmethod
     def capture(self, images: Sequence[Message], settings: SensorSettings) -> Capture[SensorSettings, Arrays]:
         """An InputError refuses the frame."""
+
+    def take(self, images: Sequence[Message], settings: SensorSettings) -> Capture[SensorSettings, Arrays]:
+        """The capture, with where the robot was."""
+        return replace(self.capture(images, settings), odometry=self.transforms.odometry(images[0]))
 
     def status(self) -> Status:
         """As of the last capture."""

@@ -16,7 +16,7 @@ def _plane_markers(source: Source[Frame]) -> Message:
 
 def _scan(source: Source[Frame]) -> Message:
     frame, build = source.frame, source.build
-    scan = frame.scan
+    scan = source.scan
     readings = {"scan unknown": f"{scan.unknown_share:.2f}", "scan blind range (m)": f"{scan.blind_range:.2f}"}
     source.status |= Status.of(readings, _scan_warning(frame))
     frame_id = frame.settings.scan_frame or build.header.frame_id

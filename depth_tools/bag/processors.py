@@ -1,7 +1,7 @@
 """What a node, or the same path without ROS, makes of one recorded frame."""
 
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -10,6 +10,7 @@ from rosbags.image import image_to_cvimage
 
 from depth_core.geometry.cameras import Camera
 from depth_core.messages.bag_types import BagTypes
+from depth_core.messages.transforms import TF_TOPIC
 from depth_core.messages.types import Message
 from depth_core.obstacles.scan import Scan
 from depth_core.obstacles.sight import Mounting
@@ -44,11 +45,14 @@ class FrameResult:
     latency: float  # seconds
     scan: PlacedScan | None  # if the camera's mounting is known
     status: Status = field(default_factory=Status)
+    turn: np.ndarray | None = None  # from the image's frame to the outputs', if the pictures were rectified here
 
     @property
     def to_camera_axes(self) -> np.ndarray:
-        """Turns the outputs' axes to those of `camera`. A rig's outputs are in its camera's axes already."""
-        return np.eye(3) if self.rig else self.to_body
+        """Turns the image's frame to the axes of `camera`."""
+        if self.rig is None:
+            return self.to_body
+        return np.eye(3) if self.turn is None else self.turn
 
 
 class FrameProcessor(Protocol):
@@ -59,10 +63,11 @@ class FrameProcessor(Protocol):
 class OfflineProcessor:
     """A node's inputs, pipeline and outputs, on one thread."""
 
-    def __init__(self, sensor: SomeSensor, settings: NodeSettings) -> None:
+    def __init__(self, sensor: SomeSensor, settings: NodeSettings, image_topics: Sequence[str] = ()) -> None:
         self.settings = settings
         self._listeners: list[tuple[str, OfflineProcessor, str]] = []  # an output, who takes it, and as which input
-        self._inputs = sensor.inputs_type()
+        names = dict(zip(sensor.image_topics, image_topics, strict=False))
+        self._inputs = sensor.inputs_type(lambda topic: names.get(topic, topic))
         self._pipeline = sensor.pipeline_type(settings)
         self._outputs = Outputs(sensor.topics, BagTypes())
 
@@ -79,13 +84,15 @@ class OfflineProcessor:
             self.add_input(topic, message)
         self._inputs.transforms = recorded.transforms
         began = time.perf_counter()
-        capture = self._inputs.capture(recorded.images, self.settings)
+        capture = self._inputs.take(recorded.images, self.settings)
         arrays = capture.decode(image_to_cvimage)
         frame = self._pipeline.process(arrays, capture.settings)
         latency = time.perf_counter() - began
 
         wanted = {*wanted, *(output for output, _, _ in self._listeners)}
-        messages = dict(self._outputs.messages(frame, capture.image, wanted))
+        messages = _by_topic(self._outputs.messages(frame, capture.image, wanted, capture.odometry))
+        if self._listeners and TF_TOPIC in messages:
+            recorded.transforms.add(messages[TF_TOPIC], static=False)
         for output, listener, topic in self._listeners:
             listener.add_input(topic, messages[output])
         self._pipeline.review(frame, latency)
@@ -99,7 +106,19 @@ class OfflineProcessor:
             latency=latency,
             scan=PlacedScan(frame.scan, frame.mounting, frame.settings) if frame.mounting.height else None,
             status=self._inputs.status() | self._pipeline.status() | self._outputs.status(),
+            turn=frame.turn,
         )
+
+
+def _by_topic(published: Iterable[tuple[str, Message]]) -> dict[str, Message]:
+    """All of a frame's transforms go into one message."""
+    messages: dict[str, Message] = {}
+    for topic, message in published:
+        if topic in messages:
+            messages[topic].transforms += message.transforms
+        else:
+            messages[topic] = message
+    return messages
 
 
 def rig_of(arrays: object) -> StereoRig | None:

@@ -3,7 +3,7 @@
 import signal
 import time
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -15,18 +15,20 @@ from depth_core.files.output_folder import OutputFolder
 from depth_core.messages.transforms import TF_TOPIC
 from depth_core.messages.types import Message, stamp_of
 
+from ..sensors import PANO
 from .discovery import RecordedCamera
 from .export import export_sample
 from .frames import BagFrame, FrameReader
 from .pictures import SCENE_TOPICS
 from .processors import FrameProcessor, FrameResult
 from .recorder import DiskFullError, Recorder
-from .salvage import Record
+from .recording import Record
 from .scorecard import Scorecard
 from .truth import truth_map
 
 RESULT_FILES = ("bag", "metrics.json", "report.html")
 ACTIVITIES = ("reading", "estimating", "building", "judging", "writing")  # that a frame's time is divided into
+SAME_MOMENT = 50_000_000  # nanoseconds
 SHOWN_FRAMES = 30  # spread evenly over the bag
 
 
@@ -49,11 +51,13 @@ class BagRun:
         topics: Collection[str] = (),  # those to record, if not all
         export: bool = False,
         camera_height: float | None = None,  # for exported panoramas
+        compress: bool = True,
     ) -> None:
         self.frames = frames
         self.folder = folder
         self._topics = topics
         self._export = export
+        self._compress = compress
         self._camera_height = camera_height
         self._variants = {
             camera: [
@@ -75,7 +79,7 @@ class BagRun:
         total = sum(map(self.frames.expected, self._variants))
         with (
             self._interruptible(),
-            Recorder(self.folder) as recorder,
+            Recorder(self.folder, self._compress) as recorder,
             tqdm(total=total, unit="frame", disable=None) as progress,
         ):
             try:
@@ -89,7 +93,7 @@ class BagRun:
                 self.stop_reason = "the disk is full"
 
     def _entries(self) -> Iterator[BagFrame | Record]:
-        entries = iter(self.frames)
+        entries = _stereo_first(self.frames) if len(self._variants) > 1 else iter(self.frames)
         while not self.stop_reason:
             with self._timed("reading"):
                 entry = next(entries, None)
@@ -165,7 +169,26 @@ class BagRun:
                 signal.signal(number, handler)
 
 
+def _stereo_first(entries: Iterable[BagFrame | Record]) -> Iterator[BagFrame | Record]:
+    """A panorama waits for the pair that was recorded just after it, whose depth it then merges."""
+    waiting: BagFrame | None = None
+    for entry in entries:
+        if waiting and (entry.time > waiting.time + SAME_MOMENT or _is_panorama(entry)):
+            yield waiting
+            waiting = None
+        if isinstance(entry, BagFrame) and _is_panorama(entry):
+            waiting = entry
+        else:
+            yield entry
+    if waiting:
+        yield waiting
+
+
+def _is_panorama(entry: BagFrame | Record) -> bool:
+    return isinstance(entry, BagFrame) and entry.camera.sensor is PANO
+
+
 def _named(messages: Mapping[str, Message], recorded: Collection[str], namespace: str) -> dict[str, Message]:
-    """By their topics in the result bag. A scan brings its frame with it."""
-    named = {TF_TOPIC: messages[TF_TOPIC]} if TF_TOPIC in messages and "scan" in recorded else {}
+    """By their topics in the result bag. They bring their frames with them."""
+    named = {TF_TOPIC: messages[TF_TOPIC]} if TF_TOPIC in messages and recorded else {}
     return named | {f"/{namespace}/{topic}": messages[topic] for topic in recorded if topic in messages}

@@ -12,16 +12,16 @@ from depth_core.files.output_folder import OutputFolder
 from hsm_stereo_ros.estimator import StereoEstimator
 from hsm_stereo_ros.settings import StereoSettings
 from psdepth_training.datasets import find_items, sensor_of
-from psdepth_training.datasets.items import Item
-from psdepth_training.evaluation import pano, stereo, submission
+from psdepth_training.datasets.items import Item, PanoItem
+from psdepth_training.evaluation import pano, sequences, stereo, submission
 from psdepth_training.evaluation.published import PUBLISHED
-from psdepth_training.evaluation.scoring import SampleScore, ranks, score_items
+from psdepth_training.evaluation.scoring import Named, SampleScore, ranks, score_items
 
 from ..arguments.settings import given_settings
 from ..reports.evaluation import REPORT_FILES, Section, write_report
 from ..sensors import STEREO
 
-Scorer = Callable[[Item, bool], SampleScore]  # It is given only its own sensor's items.
+Scorer = Callable[[Named, bool], SampleScore]  # It is given only its own sensor's items.
 
 
 @dataclass(frozen=True)
@@ -53,11 +53,13 @@ def evaluate(options: Namespace) -> None:
 
     sections = []
     for data_set, scorer in zip(sets, scorers, strict=True):
-        for group, scores in score_items(data_set.items, scorer).by_group().items():
+        items = sequences.drives_of(cast(list[PanoItem], data_set.items)) if options.sequences else data_set.items
+        for group, scores in score_items(items, scorer).by_group().items():
             title = f"{data_set.kind} {data_set.path} {group}".strip()
-            sections.append(Section(title, scores, PUBLISHED.get(data_set.kind, [])))
+            sections.append(Section(title, scores, [] if options.sequences else PUBLISHED.get(data_set.kind, [])))
     if state.is_main_process:
-        write_report(sections, stereo.PROTOCOL if sets[0].is_stereo else pano.PROTOCOL, settings, folder)
+        protocol = stereo.PROTOCOL if sets[0].is_stereo else sequences.PROTOCOL if options.sequences else pano.PROTOCOL
+        write_report(sections, protocol, settings, folder)
     state.destroy_process_group()
     if not options.submission and not any(section.scores.methods() for section in sections):
         raise InputError("no sample could be scored")
@@ -79,7 +81,9 @@ def _scorer(data_set: DataSet, settings: Mapping[str, object], options: Namespac
     if not data_set.is_stereo:
         if options.robustness:
             raise InputError("the robustness studies are for stereo")
-        return cast(Scorer, pano.PanoScorer(settings))
+        return cast(Scorer, sequences.DriveScorer(settings) if options.sequences else pano.PanoScorer(settings))
+    if options.sequences:
+        raise InputError("--sequences is for panoramas")
     StereoEstimator(**settings)  # A bad setting or checkpoint is one error, not one for each sample.
     submit = partial(submission.write_submission, data_set.kind, folder) if options.submission else None
     return cast(Scorer, stereo.StereoScorer(settings, not options.no_baseline, options.robustness, submit))

@@ -19,7 +19,7 @@ INTRODUCTION = """# Reference
 
 Outputs and settings of each node. A *live* parameter can be changed with `ros2 param set`. One that is *also offline*
 is a keyword of the estimator too, and an option of its command: `max_disparity` is `--max-disparity`. `psdepth stereo`
-also takes `check_pictures` and `correct_drift`.
+also takes `check_pictures`, `correct_drift`, `rectify`, `baseline` and `check_calibration`.
 """
 
 

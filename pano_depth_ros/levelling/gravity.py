@@ -7,8 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from depth_core.geometry.cameras import OPTICAL_TO_BODY
-from depth_core.geometry.rotations import rotation_from_degrees, rotation_of
+from depth_core.geometry.rotations import rotation_of
 from depth_core.messages.types import Message, stamp_of
 
 HISTORY = 4000  # samples that are kept
@@ -26,11 +25,11 @@ class Gravity:
     def __init__(self) -> None:
         self._samples: deque[Sample] = deque(maxlen=HISTORY)
         self._averaged = 0  # samples since the filter started
-        self.frame_id: str | None = None  # the IMU's, once it has been heard
+        self.newest: Message | None = None
 
     def add(self, imu: Message) -> None:
         stamp = stamp_of(imu)
-        self.frame_id = imu.header.frame_id
+        self.newest = imu
         if self._samples and stamp < self._samples[-1].stamp:
             self._samples.clear()  # Time went back.
         orientation = _orientation_of(imu)
@@ -71,8 +70,3 @@ def _orientation_of(imu: Message) -> np.ndarray | None:
 
 def _as_array(vector: Message) -> np.ndarray:
     return np.array([vector.x, vector.y, vector.z])
-
-
-def imu_to_panorama(roll: float, pitch: float, yaw: float, is_optical: bool) -> np.ndarray:
-    """From the IMU's axes to x ahead and z up. The angles are in degrees, as a static transform gives them."""
-    return OPTICAL_TO_BODY if is_optical else rotation_from_degrees([roll, pitch, yaw])

@@ -13,14 +13,14 @@ from scipy.spatial.transform import Rotation
 
 from depth_core.geometry.cameras import UP, pixel_rays
 from depth_core.geometry.planes import PlaneKind
-from depth_core.geometry.rotations import to_level
+from depth_core.geometry.rotations import rotation_from_degrees, to_level
 from depth_core.messages.bag_types import BagTypes
 from depth_core.messages.building import Builder
 from depth_core.metrics import distance_errors
 from depth_core.pictures.files import read_picture
 from pano_depth_ros import PanoEstimator
 from pano_depth_ros.levelling.bare_room import room_zenith
-from pano_depth_ros.levelling.gravity import Gravity, imu_to_panorama
+from pano_depth_ros.levelling.gravity import Gravity
 from pano_depth_ros.levelling.tilt import seen_tilt
 from pano_depth_ros.networks.conventions import CAMERA
 
@@ -62,7 +62,7 @@ def test_an_imu_gives_the_zenith_with_or_without_an_orientation(roll, pitch, yaw
     gravity.add(imu_message(Builder(BagTypes(), 10**9, "imu"), turn, oriented))
     up = gravity.up_at(10**9 + 10**7)
     assert to_level(up) == approx(Rotation.from_euler("xyz", [roll, pitch, 0], degrees=True).as_matrix(), abs=1e-6)
-    assert imu_to_panorama(roll, pitch, yaw, False) == approx(turn.as_matrix(), abs=1e-6)
+    assert rotation_from_degrees([roll, pitch, yaw]) == approx(turn.as_matrix(), abs=1e-6)
     assert gravity.up_at(2 * 10**9) is None
 
 

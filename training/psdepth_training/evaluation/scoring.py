@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import Protocol, TypeVar
 
 import cv2
 import numpy as np
@@ -13,11 +14,19 @@ from depth_core.devices import choose_device
 from depth_core.errors import InputError
 from depth_core.pictures.arrays import size_within
 
-from ..datasets.items import SomeItem
-
 Figures = dict[str, float]
 ILLUSTRATED = 6  # samples of each set that get pictures
 PICTURE_WIDTH = 640
+
+
+class Named(Protocol):
+    @property
+    def name(self) -> str: ...
+    @property
+    def group(self) -> str: ...
+
+
+SomeItem = TypeVar("SomeItem", bound=Named)
 
 
 @dataclass

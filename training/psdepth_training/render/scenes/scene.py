@@ -1,7 +1,7 @@
 """A scene under construction: triangles, materials and lights, in metres with z up."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import NamedTuple
 
@@ -166,6 +166,10 @@ class Scene:
         normals = np.zeros_like(corners) if normals is None else normals
         uv = np.zeros((len(corners), 3, 2)) if uv is None else uv
         self._pieces.append(Triangles(corners, normals, uv, np.full(len(corners), material)))
+
+    def without_triangles(self, rng: Generator) -> "Scene":
+        """It shares this one's lights and materials."""
+        return replace(self, rng=rng, _pieces=[])
 
     def triangles(self) -> Triangles:
         return Triangles(
