@@ -31,12 +31,13 @@ def find_cameras(
     views = [view for view in survey.views.values() if view.topic not in spoken_for and not _is_output(bag, view)]
     pictures = [view for view in views if not MAP_WORDS.intersection(words_of(view.name.rpartition("/")[2]))]
     for candidates in (pictures, views):
-        if cameras := _cameras_among(survey, candidates, named, only, settings or StereoNodeSettings()):
+        if cameras := _cameras_among(survey, candidates, named, only, settings or StereoNodeSettings.checked()):
             return [_with_truth(survey, camera, named) for camera in cameras]
+    faults = "".join(f"{view.topic} cannot be decoded, since {view.fault}. " for view in views if view.fault)
     raise InputError(
         "found no stereo pair with CameraInfo, and no 2:1 panorama. If there is one, name it with --left and --right, "
         "or --panorama. A pair without CameraInfo needs --calib, and one in a single picture --side-by-side too. "
-        f"The bag has:{bag.listing()}"
+        f"{faults}The bag has:{bag.listing()}"
     )
 
 
@@ -96,9 +97,10 @@ def _could_be_panorama(survey: Survey, view: View, pairs: Sequence[Pair]) -> boo
     if view.size is None or survey.is_pinhole(view):
         return False
     # What is made from a pair that happens to be 2:1 has the pair's size.
-    is_derived = any(view.size == pair.views[0].size for pair in pairs) and MAP_WORDS.intersection(words_of(view.name))
+    could_be_map = view.is_deep or any(view.size == pair.views[0].size and not view.is_colour for pair in pairs)
+    is_map = could_be_map and MAP_WORDS.intersection(words_of(view.name))
     width, height = view.size
-    return abs(width - 2 * height) <= max(ASPECT_TOLERANCE * width, 1) and not is_derived
+    return abs(width - 2 * height) <= max(ASPECT_TOLERANCE * width, 1) and not is_map
 
 
 def _imu_beside(bag: Recording, view: View) -> str | None:

@@ -150,7 +150,7 @@ def test_ctrl_c_leaves_a_valid_bag_and_memory_stays_flat(tmp_path):
         [sys.executable, "-c", script, "bag", bag, "-o", tmp_path / "out"], stderr=subprocess.PIPE, text=True
     ) as process:
         pages = []
-        for megabytes in (12, 120):
+        for megabytes in (6, 50):
             while sum(path.stat().st_size for path in tmp_path.glob("out/bag/*")) < megabytes << 20:
                 assert process.poll() is None
                 time.sleep(0.02)

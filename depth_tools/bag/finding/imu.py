@@ -65,7 +65,7 @@ def _disagreements(bag: Recording, camera: RecordedCamera, settings: PanoNodeSet
     share = min(TRIED_SECONDS * 1e9 / max(bag.end - bag.start, 1), 1)
     stride = math.ceil(share * bag.topics[camera.images[0]].count / TRIED_FRAMES)
     inputs, estimator = PanoInputs(), PanoEstimator(**settings.only(PanoSettings))
-    for frame in FrameReader(bag, [camera], StereoNodeSettings(), Span(0, TRIED_SECONDS, stride)):
+    for frame in FrameReader(bag, [camera], StereoNodeSettings.checked(), Span(0, TRIED_SECONDS, stride)):
         if not isinstance(frame, BagFrame):
             continue
         inputs.transforms = frame.transforms

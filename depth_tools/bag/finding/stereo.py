@@ -1,7 +1,7 @@
 """Which topics make a stereo pair."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -29,7 +29,7 @@ class Pair:
 
 
 def find_pairs(survey: Survey, views: Sequence[View], named: NamedTopics, settings: StereoNodeSettings) -> list[Pair]:
-    """One for each rig that fits what the user named."""
+    """One for each rig that fits what the user named. A rig that is rectified already goes before a raw one."""
     views = list(dict.fromkeys([*views, *(survey.view(named[side]) for side in ("left", "right") if side in named)]))
     if settings.side_by_side:
         chosen: list[tuple[View, ...]] = [(view,) for view in views if named.get("left", view.topic) == view.topic]
@@ -44,24 +44,27 @@ def find_pairs(survey: Survey, views: Sequence[View], named: NamedTopics, settin
         ]
     pairs = [pair for each in dict.fromkeys(chosen) if (pair := _with_calibration(survey, each, named, settings))]
     rigs: dict[tuple[str, ...], list[Pair]] = {}
-    for pair in best(pairs, lambda pair: pair.has_baseline):
+    by_name = named_as_pairs(views)
+    for pair in best(pairs, lambda pair: (pair.has_baseline, pair.views in by_name)):
         rigs.setdefault((pair.views[0].frame_id, *_rig_namespace(pair)), []).append(pair)
-    return [_best_form(survey, forms, settings) for forms in rigs.values()]
+    found = [_best_form(survey, forms, settings) for forms in rigs.values()]
+    return best(found, lambda pair: not pair.infos or _is_named_rect(pair) or not survey.infos[pair.infos[0]].d.any())
 
 
 def named_as_pairs(views: Sequence[View]) -> list[tuple[View, View]]:
     by_topic = {view.topic: view for view in views}
-    return [(view, by_topic[name]) for view in views for name in _right_names(view.topic) if name in by_topic]
+    return [(view, by_topic[name]) for view in views for name in _partners(view.topic, by_topic)]
 
 
-def _right_names(left: str) -> list[str]:
-    """A namespace may hold such a word too, as in /left_arm/left/image."""
-    names = []
-    for word, partner in PARTNERS.items():
-        places = [match.span() for match in re.finditer(word, left)]
-        names += [left[:start] + partner + left[end:] for start, end in places]
-        names += [left.replace(word, partner)] if len(places) > 1 else []
-    return names
+def _partners(left: str, topics: Collection[str]) -> list[str]:
+    """The word may stand twice, for one camera as in /left/left_image, or not, as in /left_arm/left/image."""
+    changed_once = [
+        left[: match.start()] + partner + left[match.end() :]
+        for word, partner in PARTNERS.items()
+        for match in re.finditer(word, left)
+    ]
+    changed_throughout = [left.replace(word, partner) for word, partner in PARTNERS.items() if word in left]
+    return [name for name in changed_once if name in topics] or [name for name in changed_throughout if name in topics]
 
 
 def _calibrated_as_pairs(survey: Survey, views: Sequence[View]) -> list[tuple[View, View]]:
@@ -88,7 +91,7 @@ def _with_calibration(
     if settings.calibration:
         return Pair(views, (), has_baseline=True)
     if len(views) == 1:
-        both = [(left, right) for left in survey.infos for right in _right_names(left) if right in survey.infos]
+        both = [(left, right) for left in survey.infos for right in _partners(left, survey.infos)]
         found: Sequence[str | None] = both[0] if len(both) == 1 else (None, None)
     else:
         found = [survey.own_info(view.topic) for view in views]
@@ -104,6 +107,10 @@ def _rig_namespace(pair: Pair) -> list[str]:
     return shared_namespace([view.name for view in pair.views])
 
 
+def _is_named_rect(pair: Pair) -> bool:
+    return is_rect("/".join(pair.views[0].name.strip("/").split("/")[len(_rig_namespace(pair)) :]))
+
+
 def _best_form(survey: Survey, forms: list[Pair], settings: StereoNodeSettings) -> Pair:
     """Of one rig's raw, rectified, grey, colour and compressed topics. A calibration file is usually for the raw."""
     wants_raw = bool(settings.calibration) or settings.rectify == "always"
@@ -111,11 +118,10 @@ def _best_form(survey: Survey, forms: list[Pair], settings: StereoNodeSettings) 
 
     def merit(pair: Pair) -> tuple[int, ...]:
         left = pair.views[0]
-        own_name = "/".join(left.name.strip("/").split("/")[len(_rig_namespace(pair)) :])
         return (
             left.size is not None,
             counts[pair] >= MOST_FRAMES * max(counts.values()),
-            is_rect(own_name) != wants_raw,
+            _is_named_rect(pair) != wants_raw,
             not left.is_deep,
             left.size[0] if left.size else 0,
             left.is_colour,

@@ -1,7 +1,7 @@
 """What a bag's image and CameraInfo topics carry, by their first messages."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice, takewhile
@@ -39,6 +39,7 @@ class View:
     is_colour: bool = False
     is_deep: bool = False  # 16-bit grey, as depth is too
     is_dual_fisheye: bool = False
+    fault: str = ""  # why it cannot be decoded
 
     @property
     def name(self) -> str:
@@ -50,7 +51,7 @@ class Survey:
     def __init__(self, bag: Recording) -> None:
         self.bag = bag
         self.views = {topic: view for topic in bag.of_type(*IMAGE_TYPES) if (view := _view(bag, topic))}
-        self.infos = {topic: info for topic in bag.of_type(INFO) for info in first_messages(bag, topic)[:1]}
+        self.infos = {topic: info for topic in bag.of_type(INFO) for info in islice(first_messages(bag, topic), 1)}
 
     def view(self, topic: str) -> View:
         """Of a topic that the user named, whatever it carries."""
@@ -79,13 +80,11 @@ class Survey:
         return bool(info.width * view.size[1] == info.height * view.size[0] or info.roi.width)
 
 
-def first_messages(bag: Recording, topic: str) -> list[Message]:
+def first_messages(bag: Recording, topic: str) -> Iterator[Message]:
     """Less those that are corrupt."""
-    messages = []
     for record in islice(bag.records([topic]), TRIED_MESSAGES):
         with suppress(InputError):
-            messages.append(message_of(record))
-    return messages
+            yield message_of(record)
 
 
 def best(candidates: Iterable[Candidate], merit: Callable[[Candidate], object]) -> list[Candidate]:
@@ -111,16 +110,17 @@ def shared_namespace(topics: Sequence[str]) -> list[str]:
 def _view(bag: Recording, topic: str) -> View | None:
     """None for a map of numbers. One that cannot be decoded stays, so that its frames are refused with the cause."""
     view = None
-    for record in islice(bag.records([topic]), TRIED_MESSAGES):
-        with suppress(InputError):
-            image = message_of(record)
-            if MAP_ENCODINGS.search(getattr(image, "encoding", None) or getattr(image, "format", "")):
-                return None
-            view = View(topic, image.header.frame_id)
+    for image in first_messages(bag, topic):
+        if MAP_ENCODINGS.search(getattr(image, "encoding", None) or getattr(image, "format", "")):
+            return None
+        try:
             picture = decode(image, image_to_cvimage)
-            height, width = picture.shape[:2]
-            is_colour = picture.ndim == 3
-            is_fisheye = width == 2 * height and bool(picture_fault(as_rgb(picture)[0]))
-            is_deep = not is_colour and picture.dtype != np.uint8
-            return View(topic, view.frame_id, (width, height), is_colour, is_deep, is_fisheye)
+        except InputError as error:
+            view = View(topic, image.header.frame_id, fault=str(error))
+            continue
+        height, width = picture.shape[:2]
+        is_colour = picture.ndim == 3
+        is_fisheye = width == 2 * height and bool(picture_fault(as_rgb(picture)[0]))
+        is_deep = not is_colour and picture.dtype != np.uint8
+        return View(topic, image.header.frame_id, (width, height), is_colour, is_deep, is_fisheye)
     return view
