@@ -17,9 +17,10 @@ from ..networks.conventions import CAMERA
 from ..panorama import Panorama
 from .body import Body
 from .carrying import carried
+from .credibility import credible
 from .measurement import UNMEASURED, Measurement
 from .merging import merged
-from .movers import is_credible, oncoming, standing_in
+from .movers import oncoming, standing_in
 from .parallax import Parallax
 from .route import Place, Route
 from .scale import HeightCheck, floor_scale
@@ -126,7 +127,7 @@ class Drive:
         pose = track.pose.copy()
         pose[:3, 3] *= scale
         return replace(place, pose=key.pose @ pose), fresh.scaled(scale, deviation).within(
-            is_credible(view, fresh, scale)
+            credible(view, fresh.scaled(scale))
         )
 
     def _from_stereo(self, panorama: Panorama, place: Place, to_upright: np.ndarray) -> Measurement | None:

@@ -30,7 +30,7 @@ class Measurement:
     def known(self) -> np.ndarray:
         return ~np.isnan(self.distance)
 
-    def scaled(self, factor: float, deviation: float) -> "Measurement":
+    def scaled(self, factor: float, deviation: float = 0) -> "Measurement":
         """By a factor that has a deviation of its own."""
         return Measurement(self.distance * np.float32(factor), np.hypot(self.deviation, np.float32(deviation)))
 
@@ -62,5 +62,5 @@ def nearest_ranges(points: np.ndarray) -> np.ndarray:
     pixels += column.round().astype(np.intp) % GRID.width
     ranges = np.full(GRID.height * GRID.width, FARTHEST, np.float32)
     np.minimum.at(ranges, pixels, np.sqrt((points * points).sum(0)))
-    ranges = cv2.morphologyEx(ranges.reshape(GRID.height, -1), cv2.MORPH_OPEN, CRACK)
-    return np.where(ranges < FARTHEST, ranges, NAN)
+    drawn = cv2.morphologyEx(ranges.reshape(GRID.height, -1), cv2.MORPH_OPEN, CRACK)
+    return np.where(drawn < FARTHEST, drawn, NAN)

@@ -15,7 +15,7 @@ from .view import FARTHEST, GRID, View, enlarged
 CELL = 8  # pixels
 BIN = 0.25  # of the logarithm of the range
 BINS = 20
-REACHES = ((1.0, 1.0), (4.0, 0.15))  # each Gaussian's deviation in cells, and its weight
+REACHES, WIDE_WEIGHT = (1.0, 4.0), 0.15  # two Gaussians' deviations in cells, and the second one's weight
 GUESS_WEIGHT = 0.6  # in measured pixels of a cell
 MARGIN_DEVIATIONS = 1.3  # beyond which a tenth of the errors lie
 TOLERANCE = 0.1  # that the confidence is the chance of
@@ -23,7 +23,7 @@ CORRECTION_DEVIATION = 0.02
 EDGE = np.ones((3, 3), np.uint8)
 SCATTER = 2
 GUESS_DEVIATION = 0.01  # beyond its own margin
-GREATEST_GAIN = 0.3  # in the confidence of what is not measured, for there is a reason why it is not
+GREATEST_GAIN = 0.15  # in the confidence of what is not measured, for there is a reason why it is not
 
 _ROWS, _COLUMNS = GRID.height // CELL, GRID.width // CELL
 _ROW, _COLUMN = (np.mgrid[: GRID.height, : GRID.width].astype(np.float32) + 0.5) / CELL - 0.5
@@ -96,7 +96,8 @@ def _correction(log_guess: np.ndarray, errors: np.ndarray, known: np.ndarray, fl
 def _spread(plane: np.ndarray) -> np.ndarray:
     margin = _COLUMNS // 4
     padded = cv2.copyMakeBorder(plane, 0, 0, margin, margin, cv2.BORDER_WRAP)
-    return sum(weight * cv2.GaussianBlur(padded, (0, 0), reach) for reach, weight in REACHES)[:, margin:-margin]
+    near, wide = (cv2.GaussianBlur(padded, (0, 0), reach) for reach in REACHES)
+    return (near + WIDE_WEIGHT * wide)[:, margin:-margin]
 
 
 def _chance_within_tolerance(deviation: np.ndarray) -> np.ndarray:

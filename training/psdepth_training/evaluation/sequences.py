@@ -85,7 +85,7 @@ def _figures(result: PanoResult, truth: np.ndarray) -> Figures:
     errors = _errors(result, truth)
     heights = result.camera_height + np.minimum(truth, FARTHEST) * pixel_rays(CAMERA)[..., 2]
     in_band = (heights > BAND.scan_min_height) & (heights < BAND.scan_max_height)
-    figures = {}
+    figures: Figures = {}
     for prefix, region in (("", ~np.isnan(errors)), ("band/", ~np.isnan(errors) & in_band)):
         if (kept := region & (result.valid | result.sky)).any():
             figures |= {

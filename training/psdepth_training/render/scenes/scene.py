@@ -76,6 +76,7 @@ class Scene:
     assets: Assets
     rng: Generator
     outdoors: bool = False
+    shadows: bool = True
     ambient: np.ndarray = field(default_factory=lambda: np.ones(3))
     sun_direction: np.ndarray = field(default_factory=UP.copy)
     sun_power: np.ndarray = field(default_factory=lambda: np.zeros(3))

@@ -20,6 +20,10 @@ class Style:
     busy_floaters_chance: float  # that those are many, and often thin
     place: Literal["house or street", "city", "banked city", "hall", "car park"] = "house or street"
     carried: bool = False  # Robots and vehicles carry its 360° cameras, among people. Otherwise most are on tripods.
+    boxes_per_room: float = 4  # that are tried, where robots go
+    shadows: bool = (
+        True  # Simulators and diffuse light show none, and a box then differs from a rug only by its outline.
+    )
 
 
 PLAIN = Style(
@@ -68,4 +72,7 @@ STYLES: dict[SceneStyle, Style] = {
     "banked-city": replace(ROBOT, prefix="banked-city-", stream=14, place="banked city"),
     "halls": replace(ROBOT, prefix="halls-", stream=10, place="hall"),
     "car-parks": replace(ROBOT, prefix="car-parks-", stream=12, place="car park"),
+    "shadowless": replace(
+        ROBOT, prefix="shadowless-", stream=16, pano_empty_chance=0.7, boxes_per_room=9, shadows=False
+    ),
 }

@@ -101,7 +101,7 @@ class Lighting:
         stored = self._grid.at(hits.points, hits.normals)
         light = stored[:, BOUNCED] + self._lamps.irradiance(hits.points, hits.smooth_normals, stored[:, VISIBILITY])
         light *= (1 + hits.smooth_normals @ DIRECTIONAL_SHADING)[:, None]
-        if self._scene.sun_power.any():
+        if self._scene.sun_power.any() and self._scene.shadows:
             self._add_sunlight(light, hits)
         radiance = self._emitted(hits, rays, light)
         self._add_reflections(radiance, hits, rays)
@@ -117,6 +117,9 @@ class Lighting:
 
     def _sample_light(self, points: np.ndarray, normals: np.ndarray) -> np.ndarray:
         samples = np.ones((len(points), COLUMNS), np.float32)
+        if not self._scene.shadows:
+            samples[:, BOUNCED] = self._scene.ambient
+            return samples
         samples[:, BOUNCED] = self._bounced(points, normals)
         visibility = samples[:, VISIBILITY]
         for index, (position, radius) in enumerate(zip(self._lamps.positions, self._lamps.radii, strict=True)):

@@ -29,13 +29,13 @@ DIM_CHANCE = 0.12  # that a busy house is lit by the robot's own lamp
 ROOM_AREA_POWER = 0.7  # A room's chance of a camera grows as this power of its area.
 SIGHTLINE_TRIES = 6
 LANDMARK_CHANCE = 0.7  # that a camera turns to a landmark in its room
-PEOPLE_PER_ROOM, BOXES_PER_ROOM = 1.5, 4  # that are tried, where robots go
+PEOPLE_PER_ROOM = 1.5  # that are tried, where robots go
 FURNITURE_DENSITIES = (0.6, 2.2)
 BUSY_DENSITY, UNVISITED_DENSITY = 1.5, 0.25  # factors on that, for a busy room and for one with no camera
 
 
 def build_house(assets: Assets, rng: Generator, style: Style, cameras: int, empty_chance: float) -> Scene:
-    scene = Scene(assets, rng)
+    scene = Scene(assets, rng, shadows=style.shadows)
     busy = happens(rng, style.busy_house_chance)
     hall = rng.random() < HALL_CHANCE
     decor = random_decor(scene, empty_chance, hall=hall, busy=busy, fittings=style.fittings)
@@ -56,7 +56,7 @@ def build_house(assets: Assets, rng: Generator, style: Style, cameras: int, empt
             _fill(room, busy, has_camera=room in visited)
         if style.carried and room in visited:
             add_people(room, rng.poisson(PEOPLE_PER_ROOM), reach=5)
-            add_boxes(room, rng.poisson(BOXES_PER_ROOM), reach=4)
+            add_boxes(room, rng.poisson(style.boxes_per_room), reach=4)
         finish_walls(room, decor)
     _turn_to_landmarks(scene, visited)
     if busy and rng.random() < DIM_CHANCE:
