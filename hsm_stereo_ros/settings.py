@@ -70,7 +70,8 @@ class RigSettings(Settings):
         0.0, ge=0, le=10, description="Metres between the lenses, in place of the calibration's; 0 to keep that."
     )
     check_calibration: bool = Field(
-        True, description="Refuse a baseline above 1.5 m, and a principal point that belongs to another picture size."
+        True,
+        description="Refuse a baseline outside 1 cm to 1.5 m, and a principal point that is for another picture size.",
     )
 
 

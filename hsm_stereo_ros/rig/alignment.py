@@ -11,6 +11,7 @@ from .pair_check import EXCHANGED, LARGEST_DRIFT, MAJORITY
 CLEARLY_WORSE = 2  # times the other's row error, and then
 TRACKING_NOISE = 0.05  # pixels more
 HARMLESS = 0.5  # pixels of row error that a good calibration may leave
+SLIGHT_DISTORTION = 0.02  # in any coefficient
 LEAST_SHIFT = 1  # pixels, that show which camera is on the left
 
 
@@ -42,7 +43,8 @@ def verdict_on(matches: Matches, calibration: Calibration, width: int) -> Verdic
         return Verdict(True if as_raw.beats(as_rectified) else None)
     if not calibration.is_raw_only:
         return Verdict(False)
-    if as_raw.row_error < HARMLESS:  # as when a camera's rectified pictures were calibrated again
+    # A camera's rectified pictures are often calibrated again, as with Kalibr. That calibration is their own.
+    if as_raw.row_error < HARMLESS and _bends_little(left) and _bends_little(right):
         return Verdict(True)
     return Verdict(
         True,
@@ -81,6 +83,11 @@ def negative_baseline_fault(matches: Matches, calibration: Calibration) -> str:
     else:
         advice = f"if the left image is the right camera's, {swap_both}; if not, {mend}"
     return f"the baseline is negative ({calibration.baseline_values()}): {advice}"
+
+
+def _bends_little(camera: Projection) -> bool:
+    lens = camera.lens
+    return lens is None or (not lens.is_equidistant and bool((np.abs(lens.distortion) < SLIGHT_DISTORTION).all()))
 
 
 def _fit(matches: Matches, left: Projection, right: Projection, is_raw: bool) -> Fit:

@@ -13,7 +13,7 @@ from depth_core.messages.types import Message
 
 from .lens import Lens
 
-SHORTEST_BASELINE, LONGEST_BASELINE = 0.003, 10.0  # metres
+POSSIBLE_BASELINES = 0.003, 10.0  # metres
 LONGEST_IN_CENTIMETRES = 40  # A greater number is more likely millimetres.
 SET_BASELINE = "Or set baseline to the true distance between the lenses, in metres"
 # The two cameras of a rectified pair agree within these.
@@ -132,7 +132,7 @@ class StereoRig:
     def from_projections(cls, left: Projection, right: Projection, width: int, height: int) -> "StereoRig":
         calibration = Calibration(left, right)
         calibration.check_cameras(width, height)
-        check_baseline(calibration, LONGEST_BASELINE)
+        check_baseline(calibration, *POSSIBLE_BASELINES)
         left_p, right_p = _Entries.of(left), _Entries.of(right)
         camera = Pinhole(width, height, left_p.fx, left_p.fy, left_p.cx, left_p.cy)
         return cls(camera, calibration.baseline, principal_shift=left_p.cx - right_p.cx)
@@ -221,16 +221,18 @@ def _check_side_by_side(left: _Entries, right: _Entries) -> None:
         raise InputError(f"the cameras are one above the other (right p[7] = {right.ty:g}): rectify them side by side")
 
 
-def check_baseline(calibration: Calibration, longest: float) -> None:
+def check_baseline(calibration: Calibration, shortest: float, longest: float) -> None:
     baseline, values = calibration.baseline, calibration.baseline_values()
     if baseline == 0:
         raise InputError(f"the baseline is zero ({values}): the right p[3] must be -fx × baseline. {SET_BASELINE}")
     if baseline < 0:
         raise InputError(f"the baseline is negative ({values}): swap the cameras if they are exchanged, or negate p[3]")
-    if SHORTEST_BASELINE <= baseline <= longest:
+    if shortest <= baseline <= longest:
         return
-    if baseline < SHORTEST_BASELINE:
+    if baseline < min(POSSIBLE_BASELINES):
         mistake = "metres given as millimetres, or p[3] not multiplied by fx"
+    elif baseline < shortest:
+        mistake = "centimetres given as millimetres"
     elif baseline < LONGEST_IN_CENTIMETRES:
         mistake = "centimetres or chessboard squares given as metres"
     else:

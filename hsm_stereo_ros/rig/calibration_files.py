@@ -81,7 +81,8 @@ def _tree(path: Path, text: str) -> Fields:
     try:
         fields = read_tree(path, text)
     except UnreadableError as error:
-        raise InputError(f"{path} is not a known calibration, since {error}. These are known: {KNOWN}") from error
+        mend = " (indent it with spaces, not tabs)" if "\n\t" in text else ""
+        raise InputError(f"{path} is not a known calibration, since {error}{mend}. These are known: {KNOWN}") from error
     tests = camera_info.is_camera_info, opencv.is_opencv, kalibr.is_camchain, kalibr.is_euroc
     if not any(test(fields) for test in tests):
         raise InputError(f"{path} is not a known stereo calibration. These are known: {KNOWN}")
@@ -89,7 +90,7 @@ def _tree(path: Path, text: str) -> Fields:
 
 
 def _text(path: Path) -> str:
-    """In lower case, with plain line ends and spaces."""
+    """In lower case, with plain line ends."""
     try:
         with path.open(encoding="utf-8-sig") as file:
             text = file.read(LARGEST_FILE + 1)
@@ -99,4 +100,4 @@ def _text(path: Path) -> str:
         raise InputError(f"{path} is not UTF-8 text: save it as that. These calibrations are known: {KNOWN}") from error
     if len(text) > LARGEST_FILE:
         raise InputError(f"{path} is too large to be a calibration file: save it without maps or pictures")
-    return text.lower().replace("\N{NO-BREAK SPACE}", " ").expandtabs(4)
+    return text.lower().replace("\N{NO-BREAK SPACE}", " ")

@@ -6,10 +6,11 @@ from depth_core.errors import InputError
 
 from .calibration import Calibration, Projection
 
-LONGEST_USUAL_BASELINE = 1.5  # metres. Small cameras have 1.8 cm and up, and cars about 0.55 m.
+USUAL_BASELINES = 0.01, 1.5  # metres. Small cameras have 1.8 cm and up, and cars about 0.55 m.
 # A principal point is near the middle. These bound twice its place over the picture's side, on both axes at once.
-WITH_A_SIZE = 0.72, 1.3
-WITHOUT_A_SIZE = 0.87, 1.13  # Here it is the only sign that the pictures were resized.
+WITH_A_SIZE = 0.85, 1.17
+WITHOUT_A_SIZE = 0.89, 1.11  # Here it is the only sign that the pictures were resized.
+ACROSS_ALONE = 0.55, 1.45  # Down alone it may be anywhere, since drivers crop the sky or the bonnet.
 WIDTH_TOLERANCE = 0.02
 SWITCH_OFF = "If the rig really is like that, turn check_calibration off"
 
@@ -29,8 +30,7 @@ def check_scale(calibration: Calibration, size: tuple[int, int], is_raw: bool) -
     centre = (_principal_point(left, is_raw) + _principal_point(right, is_raw)) / 2
     factors = (2 * centre + 1) / size
     least, greatest = WITH_A_SIZE if left.size else WITHOUT_A_SIZE
-    is_inside = factors.min() > 0 and factors.max() < 2
-    if is_inside and factors.max() > least and factors.min() < greatest:
+    if factors.max() > least and factors.min() < greatest and ACROSS_ALONE[0] < factors[0] < ACROSS_ALONE[1]:
         return
     if max(left.binning) > 1 and factors.max() < 1:
         cause = (

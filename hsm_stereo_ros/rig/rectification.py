@@ -87,12 +87,7 @@ class Rectification:
         self._rows = np.repeat(np.arange(size[1], dtype=np.float32)[:, None], size[0], 1)
 
     def __call__(self, left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        # A black border would be an edge that both views share, and so would match.
-        left, right = (
-            cv2.remap(view, *source, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-            for view, source in zip((left, right), self._maps, strict=True)
-        )
-        return left, right
+        return _resampled(left, self._maps[0]), _resampled(right, self._maps[1])
 
     def unseen(self, masked: np.ndarray, shift: np.ndarray) -> np.ndarray:
         """Rectified left pixels that are `masked` in the raw picture, or lie outside what either camera sees."""
@@ -103,6 +98,14 @@ class Rectification:
             return self._left_unseen[1]
         match_is_outside = cv2.remap(self._right_border, self._columns - shift, self._rows, cv2.INTER_NEAREST)
         return self._left_unseen[1] | match_is_outside.view(bool)
+
+
+def _resampled(rgb: np.ndarray, source: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
+    # Four channels take a third less time than three, even with both conversions.
+    rgba = cv2.cvtColor(rgb, cv2.COLOR_RGB2RGBA)
+    # A black border would be an edge that both views share, and so would match.
+    moved = cv2.remap(rgba, *source, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return cv2.cvtColor(moved, cv2.COLOR_RGBA2RGB)
 
 
 def _border(lens: Lens, camera: Projection, source: tuple[np.ndarray, np.ndarray]) -> np.ndarray:

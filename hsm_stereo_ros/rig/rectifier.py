@@ -13,10 +13,10 @@ from depth_core.runtime.pipeline import refuse_for
 
 from ..settings import StereoNodeSettings
 from .alignment import Verdict, may_have_wrong_sign, negative_baseline_fault, verdict_on
-from .calibration import LONGEST_BASELINE, Calibration, StereoRig, check_baseline
+from .calibration import POSSIBLE_BASELINES, Calibration, StereoRig, check_baseline
 from .features import FEWEST_MATCHES, feature_matches
 from .pair import StereoPair, views_of
-from .plausibility import LONGEST_USUAL_BASELINE, check_scale
+from .plausibility import USUAL_BASELINES, check_scale
 from .rectification import Rectification
 
 # A verdict is renewed after either, since a driver may be restarted in another mode.
@@ -53,7 +53,7 @@ class Rectifier:
         if settings.baseline:
             calibration = calibration.with_baseline(settings.baseline)
         is_vouched_for = settings.baseline or not settings.check_calibration
-        check_baseline(calibration, LONGEST_BASELINE if is_vouched_for else LONGEST_USUAL_BASELINE)
+        check_baseline(calibration, *(POSSIBLE_BASELINES if is_vouched_for else USUAL_BASELINES))
         rig = StereoRig.from_projections(calibration.left, calibration.right, *size)
 
         if self._camera is None or not self._camera.is_for(calibration, size):

@@ -86,6 +86,10 @@ def test_distortion_alone_shows_that_pictures_are_raw(paired):
     cameras = Twins("plumb_bob", (-0.1, 0, 0, 0, 0), degrees=((0, 0, 0), (0, 0, 0)))
     assert paired(cameras.pictures(), cameras.ros()).rectification
     assert not paired(cameras.rectified(), cameras.ros(), "raw").rectification
+    with pytest.raises(InputError, match="rectified already"):
+        paired(cameras.rectified(), cameras.kalibr())
+    calibrated_again = replace(cameras, d=(0.007, -0.009, 0, 0), degrees=((0, 0, 0), (0.02, 0, 0)))
+    assert_metres(matched(paired(cameras.rectified(), calibrated_again.kalibr())).distance, 2)
 
 
 @pytest.mark.parametrize(
@@ -180,7 +184,8 @@ def extrinsics(tx=-50, scale=1):
 
 
 @pytest.mark.parametrize(
-    ("tx", "cause"), [(50, "negate"), (-5000, "centimetres"), (-50_000, "millimetres"), (0, "is zero")]
+    ("tx", "cause"),
+    [(50, "negate"), (-5000, "centimetres"), (-4, "centimetres"), (-50_000, "millimetres"), (0, "is zero")],
 )
 def test_the_baseline_setting_mends_what_its_advice_says(paired, tx, cause):
     with pytest.raises(InputError, match=f"{cause}.*set baseline"):
@@ -197,6 +202,10 @@ def test_a_rig_that_really_is_odd_has_a_setting(paired):
 def test_a_file_without_a_size_is_refused_for_resized_pictures(paired, scale):
     with pytest.raises(InputError, match="far off the centre"):
         paired(wall_at(2), extrinsics(scale=scale))
+
+
+def test_a_picture_whose_foot_was_cropped_is_not_taken_for_a_resized_one(paired):
+    assert paired([view[:140] for view in wall_at(2)], extrinsics()).rig.baseline == approx(0.1)
 
 
 @pytest.mark.parametrize("size", [(620, 188), (1024, 320), (1280, 384)])

@@ -23,7 +23,7 @@ class UnreadableError(Exception):
 def read_lines(path: Path, text: str) -> Fields:
     """Of `key=value` or `key: value`."""
     values: dict[str, str] = {}
-    for key, value in re.findall(r"(?m)^ *(\w+) *[=:]([^#\n]*)", text):
+    for key, value in re.findall(r"(?m)^ *(\w+) *[=:]([^#\n]*)", text.expandtabs()):
         if values.get(key, value.strip()) != value.strip():  # It is an error only if it is asked for.
             value = f"{values[key]} and also {value}"
         values[key] = value.strip()
@@ -33,7 +33,7 @@ def read_lines(path: Path, text: str) -> Fields:
 def read_ini(path: Path, text: str) -> Fields:
     parser = configparser.ConfigParser(interpolation=None, inline_comment_prefixes=("#", ";"))
     try:
-        parser.read_string(re.sub(r"(?m)^ +", "", text))  # An indented line would continue the one above.
+        parser.read_string(re.sub(r"(?m)^[ \t]+", "", text))  # An indented line would continue the one above.
     except (configparser.DuplicateOptionError, configparser.DuplicateSectionError) as error:
         raise InputError(f"line {error.lineno} of {path} repeats an earlier entry: remove one of them") from error
     except configparser.Error as error:
@@ -46,7 +46,7 @@ def read_tree(path: Path, text: str) -> Fields:
     """Of YAML, JSON, or OpenCV's XML."""
     if _nesting(text) > DEEPEST:
         raise UnreadableError("its brackets do not close")
-    text = YAML_HEADER.sub(r"\1", text)
+    text = YAML_HEADER.sub(r"\1", text.expandtabs(4))
     tree = _file_storage(text) if re.search(r"!!opencv-|<opencv_storage", text) else _yaml(path, text)
     return Fields(path, tree if isinstance(tree, dict) else {})
 

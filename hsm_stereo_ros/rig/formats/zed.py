@@ -26,7 +26,7 @@ EQUIDISTANT_TERMS = "k1", "k2", "k3", "k4"
 
 
 def is_zed(text: str) -> bool:
-    return bool(re.search(r"(?m)^ *\[ *left_cam_\w+ *\]", text))
+    return bool(re.search(r"(?m)^[ \t]*\[ *left_cam_\w+ *\]", text))
 
 
 def zed(sections: Fields, size: tuple[int, int] | None) -> Calibration:
@@ -54,4 +54,5 @@ def _lens(sections: Fields, side: str, mode: str) -> Lens:
     terms = sections.section(f"{side}_disto") if f"{side}_disto" in sections else camera
     if "k4" in terms and "p1" not in terms:
         return Lens(matrix, np.array([terms.number(key) for key in EQUIDISTANT_TERMS]), "equidistant")
-    return Lens(matrix, np.array([terms.number(key, 0) for key in POLYNOMIAL_TERMS]), "rational_polynomial")
+    distortion = [terms.number(key, None if key in ("k1", "k2") else 0) for key in POLYNOMIAL_TERMS]
+    return Lens(matrix, np.array(distortion), "rational_polynomial")
