@@ -75,6 +75,7 @@ def _bag(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--export", action="store_true", help="Write the frames with ground truth to DIR/export, for `psdepth train`."
     )
+    _add_compression(parser)
     parser.add_argument("--overwrite", action="store_true", help="Replace the results that are in DIR.")
     add_settings(parser, StereoNodeSettings, without=PER_SENSOR_SETTINGS + NODE_ONLY_SETTINGS)
     add_settings(parser, PanoNodeSettings, without=StereoNodeSettings.model_fields)

@@ -53,7 +53,7 @@ def bag(options: Namespace) -> None:
             print(f"{camera.sensor.name}: {inputs}; ground truth: {truth}")
         frames = FrameReader(recording, cameras, pairing, Span(options.start, options.end, options.stride))
         folder.clear()
-        run = BagRun(frames, processors, folder, topics, options.export, options.camera_height)
+        run = BagRun(frames, processors, folder, topics, options.export, options.camera_height, options.compress)
         run.execute()
         write_report(run, unused_inputs=unused_inputs)
     if run.stop_reason:

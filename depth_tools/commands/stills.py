@@ -24,7 +24,7 @@ from pano_depth_ros.settings import PanoNodeSettings
 
 from ..arguments.settings import given_settings
 from ..footage.opening import open_footage
-from ..footage.pairs import PairMaker
+from ..footage.pairs import TAKEN_AS_BOTH, PairMaker
 from ..footage.results import ResultFiles, Writer
 from ..footage.shots import USUAL_RATE, Shot
 from ..footage.tally import Tally
@@ -32,6 +32,7 @@ from ..footage.tally import Tally
 PAIR_FILES = ("disparity.pfm", "preview.png")
 METRIC_FILES = ("depth.pfm", "cloud.ply", "rectified.png", "rectified.json")  # The last two are only for raw pairs.
 PANORAMA_FILES = ("range.pfm", "planes.json", "cloud.ply", "preview.png")
+NEXT_TO_NOTHING = 0.05  # of the pixels
 
 
 def stereo(options: Namespace) -> None:
@@ -41,10 +42,11 @@ def stereo(options: Namespace) -> None:
     names = _chosen_files(options.write, PAIR_FILES + METRIC_FILES if maker.calibration else PAIR_FILES)
     results = ResultFiles(options.output, footage, names, PAIR_FILES + METRIC_FILES)
     pipeline, tally, densities = StereoPipeline(maker.settings), Tally(), []
+    is_one_rig = footage.is_video or bool(maker.calibration)  # Otherwise each pair has its own drift.
 
     def matched(shot: Shot) -> StereoFrame:
         pair = maker.pair(shot, shot.pictures())
-        is_first = not (footage.is_video and tally.done)  # A folder's pairs may come from different rigs.
+        is_first = not (is_one_rig and tally.done)
         if is_first:
             pipeline.drift_corrector = DriftCorrector()
         frame = pipeline.process(pair, maker.settings)
@@ -58,6 +60,8 @@ def stereo(options: Namespace) -> None:
 
     for shot, frame in tally.results(footage, matched):
         results.write(shot, _stereo_writers(frame, names))
+        if len(shot.sources) == 1 and frame.density < NEXT_TO_NOTHING:
+            tally.warn(shot, f"next to nothing matches. {TAKEN_AS_BOTH}")
         densities.append(frame.density)
     if densities:
         print(f"{results.summary()}\n{np.mean(densities):.0%} of the pixels are valid")

@@ -1,6 +1,5 @@
 """Makes footage of the paths that a user gives."""
 
-import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -11,7 +10,7 @@ from depth_core.pictures.files import PICTURE_SUFFIXES
 
 from .layouts import layout_of, stamps_of
 from .names import paired, sides_of
-from .shots import FIRST_STAMP, Footage, Shot
+from .shots import FIRST_STAMP, USUAL_RATE, Footage, Shot
 from .tally import listed, warn
 from .video import VIDEO_SUFFIXES, video_footage
 
@@ -21,7 +20,7 @@ HIGHEST_RATE = 1e6  # frames a second
 def open_footage(paths: Sequence[Path], stride: int, rate: float | None = None, pairs: bool = False) -> Footage:
     """One or two pictures, videos or folders. With `pairs`, one folder may hold both cameras' pictures.
 
-    A folder's frames get their true times only if there is a `rate` to fall back on.
+    A `rate` says that the frames' times matter, and serves for a folder that has no file of them.
     """
     if stride < 1:
         raise InputError(f"--stride must be at least 1, not {stride}")
@@ -40,7 +39,7 @@ def open_footage(paths: Sequence[Path], stride: int, rate: float | None = None, 
     views = _views_in(paths, pairs)
     frames = _pairs_of(*views) if len(views) == 2 else [(file,) for file in views[0]]
     times_files = [paths[0] / "times.txt", views[0][0].parent.parent / "timestamps.txt"][: len(views)]
-    stamps = stamps_of(views[0], times_files if rate else [], rate or math.inf)
+    stamps = stamps_of(views[0], times_files if rate else [], rate or USUAL_RATE)
     return _folder_footage(frames[::stride], stamps)
 
 

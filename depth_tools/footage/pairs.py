@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from depth_core.errors import InputError
 from hsm_stereo_ros.rig.calibration_files import CalibrationFile
 from hsm_stereo_ros.rig.pair import StereoPair
 from hsm_stereo_ros.rig.rectifier import Rectifier
@@ -14,6 +15,8 @@ from hsm_stereo_ros.settings import StereoNodeSettings
 from ..arguments.settings import given_settings
 from .layouts import layout_of, own_calibration
 from .shots import Shot
+
+TAKEN_AS_BOTH = "A lone picture is taken as both views side by side: if it is only the left, give the right too"
 
 
 class PairMaker:
@@ -31,4 +34,9 @@ class PairMaker:
 
     def pair(self, shot: Shot, pictures: Sequence[np.ndarray]) -> StereoPair:
         name = str(shot.sources[0]) if isinstance(shot.sources[0], Path) else self._name
-        return self._rectifier.pair(pictures, self.calibration, self.settings, name, shot.stamp)
+        try:
+            return self._rectifier.pair(pictures, self.calibration, self.settings, name, shot.stamp)
+        except InputError as error:
+            if len(pictures) == 2:
+                raise
+            raise InputError(f"{error}. {TAKEN_AS_BOTH}") from error

@@ -52,7 +52,7 @@ class Video:
         return cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB)
 
     def _unreadable(self) -> str:
-        return f"cannot read the video {self.path}: it is cut short or its codec is unknown, so export it as H.264"
+        return f"cannot read the video {self.path}: copy it again if it is cut short, or else export it as H.264"
 
 
 def video_footage(paths: Sequence[Path], stride: int) -> Footage:

@@ -13,6 +13,7 @@ from mcap.reader import make_reader
 from mcap.writer import CompressionType, IndexType, Writer
 from pytest import approx
 from rosbags import rosbag1
+from rosbags.convert.converter import default_message
 from rosbags.highlevel import AnyReader
 from rosbags.image import image_to_cvimage
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
@@ -150,8 +151,6 @@ def test_a_file_that_is_no_bag_is_refused(tmp_path):
 
 @pytest.fixture
 def noetic_bag(tmp_path):
-    from rosbags.convert.converter import default_message
-
     store = get_typestore(Stores.ROS1_NOETIC)
     store.register(get_types_from_msg("int32 count", "mine/msg/Own"))
     sonar, marker, own = (
@@ -176,7 +175,19 @@ def test_ros_1s_types_that_have_gained_fields_keep_their_values(noetic_bag):
             list(map(message_of, bag.records(["/sonar"])))
 
 
-def test_such_a_bag_plays(ros, noetic_bag):
+def test_ros_1s_messages_may_be_in_mcap(noetic_bag, tmp_path):
+    with rosbag1.Reader(noetic_bag) as reader, (tmp_path / "in.mcap").open("wb") as file:
+        connection, time, data = next(reader.messages(reader.topics["/sonar"].connections))
+        writer = Writer(file)
+        writer.start("ros1")
+        schema = writer.register_schema("sensor_msgs/Range", "ros1msg", connection.msgdef.data.encode())
+        writer.add_message(writer.register_channel("/sonar", "ros1", schema), time, data, time)
+        writer.finish()
+    with Recording([tmp_path / "in.mcap"]) as bag:
+        assert bag.first("/sonar").range == 1.5
+
+
+def test_a_ros_1_bag_with_those_types_plays(ros, noetic_bag):
     from harness import Process, connected
 
     with Process(["psdepth", "play", noetic_bag, "--loop"]) as player, connected(player, "/", "", []) as client:
@@ -184,6 +195,18 @@ def test_such_a_bag_plays(ros, noetic_bag):
         client.listen("/marker", "visualization_msgs/Marker")
         client.wait(lambda: len(client.received["/sonar"]) > 1 and client.received["/marker"])
         assert (client.received["/sonar"][0].range, client.received["/marker"][0].text) == (1.5, "door")
+        assert player.interrupt() == 0
+
+
+def test_a_bag_with_service_events_plays_latched(ros, tmp_path):
+    from harness import Process, connected
+    from rclpy.qos import DurabilityPolicy
+
+    bag = write_mcap(tmp_path / "in.mcap")
+    with Process(["psdepth", "play", bag, "--wait"]) as player, connected(player, "/", "", []) as client:
+        client.wait(lambda: client.node.get_publishers_info_by_topic("/cam/right/camera_info"))
+        (publisher,) = client.node.get_publishers_info_by_topic("/cam/right/camera_info")
+        assert publisher.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL
         assert player.interrupt() == 0
 
 
@@ -199,3 +222,7 @@ def test_the_result_bag_is_compressed_within_mcap_where_every_player_reads_it(tm
     with AnyReader([tmp_path / "out/bag"]) as reader:
         connection, _, data = next(reader.messages(reader.topics["/stereo/depth/image"].connections))
         assert np.nanmedian(image_to_cvimage(reader.deserialize(data, connection.msgtype))) == approx(2, abs=0.02)
+
+    main(["bag", str(tmp_path / "in.mcap"), "--no-compress", "-o", str(tmp_path / "plain")])
+    assert read(tmp_path / "plain/bag") == read(tmp_path / "out/bag")
+    assert (tmp_path / "plain/bag/bag.mcap").stat().st_size > sum(chunk.uncompressed_size for chunk in chunks)

@@ -18,6 +18,7 @@ from scipy.spatial.transform import Rotation
 from depth_core.errors import InputError
 from depth_core.messages.types import stamp_of
 from depth_core.metrics import distance_errors
+from depth_core.pictures.files import read_picture
 from depth_core.pictures.photo_sphere import NAMESPACE, read_photo_sphere, zenith_of
 from depth_tools.__main__ import main
 from depth_tools.footage.names import paired
@@ -171,6 +172,7 @@ def test_a_cut_video_gives_what_is_left_and_says_so(capsys):
     ("arguments", "cause"),
     [
         (["stereo", "left", "calib.txt"], "left is a folder, but calib.txt is a picture"),
+        (["stereo", "tall/0.png", "--calib", "calib.txt"], "taken as both views side by side"),
         (["stereo", "left", "late"], "no names pair up"),
         (["stereo", "twice", "right"], "0.jpg and 0.png name the same frame"),
         (["stereo", "left", "right", "--write", "depth.pfm"], "give --calib"),
@@ -231,7 +233,7 @@ def test_a_video_is_one_drive_and_a_folders_photos_stand_alone(monkeypatch, sour
     monkeypatch.setattr(PanoPipeline, "process", recorded)
     psdepth("pano", source, *options, "--write", "range.pfm", *HEIGHT)
     (pipeline, earlier, uses_motion), (same_pipeline, later, _) = calls
-    assert pipeline is same_pipeline and uses_motion == is_drive and later - earlier == is_drive * 100_000_000
+    assert pipeline is same_pipeline and uses_motion == is_drive and later - earlier == 100_000_000
     errors = [distance_errors(pfm(path), demo_panorama()[1]).mre for path in Path("out").glob("*/range.pfm")]
     assert len(errors) == 2 and max(errors) < 0.05
 
@@ -315,3 +317,13 @@ def test_every_pixel_of_a_part_lands_in_its_place_even_across_the_seam(tmp_path_
 def test_tags_that_cannot_be_followed_are_refused(tags, cause):
     with pytest.raises(InputError, match=cause):
         read_photo_sphere(write_photo("room.jpg", ROOM, **tags))
+
+
+def test_a_real_walks_video_is_more_accurate_than_its_pictures_alone(real_data):
+    walk = real_data / "pano/moving/bedroom"
+    write_video("walk.mkv", [read_picture(walk / f"{frame}.jpg") for frame in range(3)])
+    truth, errors = read_picture(walk / "2.depth.png") / 1000, []
+    for options in ([], ["--no-use-motion"]):
+        psdepth("pano", "walk.mkv", *options, "--camera-height", 1.39, "--write", "range.pfm", "-o", "out")
+        errors.append(distance_errors(pfm("out/000002/range.pfm"), np.where(truth > 0, truth, np.nan)).mre)
+    assert errors[0] < 0.9 * errors[1]
