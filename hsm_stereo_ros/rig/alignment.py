@@ -35,7 +35,7 @@ def verdict_on(matches: Matches, calibration: Calibration, width: int) -> Verdic
         if _fit(matches, right, left, is_raw=True).beats(as_raw):
             return Verdict(True, EXCHANGED)
         return Verdict(
-            True,
+            calibration.is_raw_only or as_raw.row_error < as_rectified.row_error,
             f"the images are not rectified, and the calibration leaves features {as_raw.row_error:.0f} px apart "
             "vertically: it is of other cameras, or they have moved, so recalibrate",
         )

@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 import skimage.data
-from scenes import demo_panorama, shifted_pair
+from scenes import demo_panorama, shifted_pair, texture
 
 from depth_core.geometry.cameras import UP
 from depth_core.pictures.arrays import as_rgb
@@ -30,6 +30,18 @@ def test_a_pair_is_faulted_only_on_evidence():
     assert pair_fault(*shifted_pair(-20), -40) == ""
 
 
+@pytest.mark.parametrize("noise", [1, 2, 12])
+@pytest.mark.parametrize("side", [9, 16, 33])
+def test_chance_matches_among_tiles_are_no_evidence(side, noise):
+    row, column = np.mgrid[:480, :665]
+    grouted = np.where((row % side < 2) | (column % side < 2), 70, 170)
+    patterned = texture(side, side, side)[row % side, column % side, 0]
+    rng = np.random.default_rng(0)
+    for wall in (grouted, patterned):
+        views = (view + noise * rng.normal(size=view.shape) for view in (wall[:, :640], wall[:, 25:]))
+        assert pair_fault(*as_rgb(*(view.clip(0, 255).astype(np.uint8) for view in views)), 0) == ""
+
+
 @pytest.mark.parametrize("black_rows", [0, 60, 100])
 def test_fisheye_circles_are_told_from_black_poles(black_rows):
     rgb = demo_panorama()[0].copy()
@@ -52,6 +64,7 @@ def test_only_the_faulty_real_pictures_are_refused(real_data):
     assert "not rectified" in pair_fault(
         *(rgb(min(stereo.glob(f"euroc_raw/mav0/cam{side}/data/*"))) for side in "01"), 0
     )
+    assert "not rectified" in pair_fault(*(rgb(stereo / f"webcams_raw/{side}.jpg") for side in ("left", "right")), 0)
     panoramas = [*real_data.glob("pano/scored/*/rgb.jpg"), *real_data.glob("pano/no_ground_truth/*/*")]
     fisheyes = [path for path in panoramas if path.parent.name == "dual_fisheye"]
     assert fisheyes and [path for path in panoramas if picture_fault(rgb(path))] == fisheyes
