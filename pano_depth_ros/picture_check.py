@@ -29,7 +29,10 @@ def picture_fault(rgb: np.ndarray) -> str:
     corners = np.quantile(brightness[_CORNERS], CORNER_QUANTILE)
     rim = max(np.median(brightness[_TOP_RIM]), np.median(brightness[_BOTTOM_RIM]))
     if corners < DARK and rim > LIT_FACTOR * corners + LIT_MARGIN:
-        return "the picture is raw dual fisheye: have the driver stitch it into an equirectangular panorama"
+        return (
+            "the picture is raw dual fisheye: have the driver stitch it into an equirectangular panorama, "
+            "as insta360_ros_driver does with equirectangular:=true"
+        )
     return ""
 
 

@@ -8,7 +8,7 @@ from .fan import BEAM
 from .scan import Scan
 from .sight import Sight
 
-SAME_THING, SAME_THING_SHARE = 0.1, 0.1  # metres, and of the range, behind a beam's end
+SAME_THING, SAME_THING_SHARE = 0.1, 0.1  # metres, and of the range, from a beam's end
 CLEARLY_SEEN = 0.04  # radians by which an obstacle's top is above the lowest ray
 CELL = 0.02  # metres
 LONGEST_WAY = 5  # metres that the robot may drive before the odometry is no longer trusted with a point
@@ -66,8 +66,7 @@ def _lowest_elevations(sight: Sight) -> np.ndarray:
 def _tops(scan: Scan, sight: Sight) -> np.ndarray:
     """For each beam: how far above the camera the obstacle that ends it reaches."""
     fan = sight.fan
-    limits = (scan.ranges * (1 + SAME_THING_SHARE) + SAME_THING).repeat(fan.per_beam)
-    ranges = scan.ranges.repeat(fan.per_beam)
-    is_part = (sight.nearest < limits) & (sight.nearest > 2 * ranges - limits) & ~sight.blind
+    ranges = np.where(np.isfinite(scan.ranges), scan.ranges, np.nan).repeat(fan.per_beam)
+    is_part = (np.abs(sight.nearest - ranges) < SAME_THING + SAME_THING_SHARE * ranges) & ~sight.blind
     heights = np.where(is_part, sight.nearest, 0) * fan.slopes
     return fan.by_beam(heights.max(0, where=is_part, initial=-sight.height)).max(1)

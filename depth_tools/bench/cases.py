@@ -16,7 +16,7 @@ class Case:
     workload: Workload
     settings: dict[str, object]  # the estimator's
     prepare: Callable[["Case"], Call]  # builds the Python call, in the process that times it
-    is_product: bool = True  # A peer has no command, node or bag to time.
+    is_product: bool = True  # Otherwise only its Python call is timed, as a peer's is.
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 
 import cv2
@@ -14,9 +15,10 @@ from hsm_stereo_ros.networks.hsm import Hsm
 from hsm_stereo_ros.sgbm import sgbm_matcher
 from pano_depth_ros.estimator import PanoEstimator
 from pano_depth_ros.networks.pano_resnet50 import PanoResNet50, ResNet50
+from pano_depth_ros.sequence import PanoSequenceEstimator
 
 from .cases import Call, Case
-from .workloads import CAMERA_HEIGHT, Wall, Workload
+from .workloads import CAMERA_HEIGHT, Room, Wall, Workload
 
 RESNET_INPUT = (1, 3, 512, 1024)  # the panorama paper's size
 
@@ -31,6 +33,7 @@ def usual_cases(workload: Workload, device: str, levels: Sequence[str]) -> Itera
     else:
         yield Case("bare ResNet-50, PyTorch", workload, settings, partial(_resnet, device), is_product=False)
         yield Case("pano-lite, with planes", workload, settings, _pano)
+        yield Case("the same, moving", workload, settings, _moving_pano, is_product=False)
 
 
 def paper_cases(workload: Workload, device: str, folder: Path) -> Iterator[Case]:
@@ -63,6 +66,14 @@ def _pano(case: Case) -> Call:
     estimator = PanoEstimator(CAMERA_HEIGHT, **settings)
     (rgb,) = case.workload.pictures()
     return lambda: estimator(rgb).planes
+
+
+def _moving_pano(case: Case) -> Call:
+    assert isinstance(case.workload, Room)
+    settings = {name: value for name, value in case.settings.items() if name != "camera_height"}
+    drive, frames = PanoSequenceEstimator(CAMERA_HEIGHT, **settings), cycle(case.workload.drive())
+    drive(next(frames))
+    return lambda: drive(next(frames)).planes
 
 
 def _sgbm(max_disparity: int, case: Case) -> Call:

@@ -33,6 +33,8 @@ SURFACE_COLOURS = np.array(
 PANEL_WIDTH = 0.7  # metres
 PANEL_OFFSET = 0.01  # of a panel, so that no wall lies on a seam
 PANEL_SHADE = 0.12  # by which every other panel is darker
+STEP, STEPS = 0.15, 6  # metres from frame to frame, and how many there are before it turns back
+GRAIN, GRAIN_WAVES, GRAIN_FREQUENCY = 0.4, 16, 20  # its strength, and radians a metre
 
 Pictures = tuple[np.ndarray, ...]
 
@@ -112,13 +114,23 @@ class Room(Workload):
         return {"camera_height": CAMERA_HEIGHT}
 
     def pictures(self) -> Pictures:
-        rays = pixel_rays(Equirectangular(1024, 512))
-        distances = np.concatenate([corner / rays for corner in ROOM_CORNERS], 2)  # to each of the six surfaces
+        return (self._seen_from(0, grain=0),)
+
+    def drive(self) -> Pictures:
+        """There and back, with a grain to match."""
+        there = [self._seen_from(STEP * number, GRAIN) for number in range(STEPS + 1)]
+        return (*there, *there[-2:0:-1])
+
+    def _seen_from(self, x: float, grain: float) -> np.ndarray:
+        rays, position = pixel_rays(Equirectangular(1024, 512)), np.array([x, 0, 0])
+        distances = np.concatenate([corner / rays for corner in ROOM_CORNERS - position], 2)  # to the six surfaces
         distances[distances < 0] = np.inf
-        points = rays * distances.min(2, keepdims=True)
+        points = position + rays * distances.min(2, keepdims=True)
+        waves = np.random.default_rng(0).normal(0, GRAIN_FREQUENCY, (3, GRAIN_WAVES)).astype(np.float32)
+        light = 1 + grain * np.sin(points.astype(np.float32) @ waves).mean(2, keepdims=True)
         panel = np.floor(points[..., :2] / PANEL_WIDTH + PANEL_OFFSET).sum(2, keepdims=True)
-        rgb = SURFACE_COLOURS[distances.argmin(2)] * (1 - PANEL_SHADE * (panel % 2))
-        return (cv2.resize(rgb.astype(np.uint8), (self.width, self.height)),)
+        rgb = SURFACE_COLOURS[distances.argmin(2)] * (1 - PANEL_SHADE * (panel % 2)) * light
+        return cv2.resize(rgb.clip(0, 255).astype(np.uint8), (self.width, self.height))
 
     def arrays(self, pictures: Pictures) -> Panorama:
         return Panorama(pictures[0], UP)

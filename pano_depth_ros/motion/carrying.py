@@ -14,6 +14,7 @@ WEAR = 0.006  # the deviation that resampling adds
 SLACK = np.ones((3, 3), np.uint8)  # pixels by which two pictures may be out of line
 CHANGE = 12  # levels of any one colour
 SPECK = np.ones((2, 2), np.uint8)
+RIM = np.ones((5, 5), np.uint8)
 GAP = np.ones((7, 7), np.uint8)  # A thing that has come may match what it hides here and there.
 
 
@@ -52,4 +53,4 @@ def _changed(picture: np.ndarray, earlier: np.ndarray, compared: np.ndarray) -> 
     )
     differs = (reduce(np.maximum, cv2.split(beyond)) > CHANGE) & compared
     differs = cv2.morphologyEx(differs.view(np.uint8), cv2.MORPH_OPEN, SPECK)
-    return cv2.dilate(cv2.morphologyEx(differs, cv2.MORPH_CLOSE, GAP), SLACK).view(bool)
+    return cv2.dilate(cv2.morphologyEx(differs, cv2.MORPH_CLOSE, GAP), RIM).view(bool)

@@ -14,6 +14,7 @@ from .view import FLOOR_TOLERANCE, GRID, RUN, View
 SAME_THING = 1.3  # the factor within which a standing thing's guessed distance stays, from its foot up
 LEEWAY = 1.12  # by which it may be farther than its foot
 FLAT_ROWS, FLAT_SLOPE = 3, 0.3
+MORE_THAN_AN_EDGE = np.ones((FLAT_ROWS + 2, 1), np.uint8)
 BETWEEN_LEGS = np.ones((1, 7), np.uint8)
 
 TOO_NEAR = 0.8  # of the guess
@@ -46,11 +47,10 @@ def standing_in(view: View, measurement: Measurement) -> Standing:
 
 def _measured_floor(view: View, distance: np.ndarray) -> np.ndarray:
     """Its distance along the floor, and 0 elsewhere. What lies flat at the bottom of a drop counts."""
-    along, heights = distance * RUN, view.heights(distance)
     run, rise = view.slopes(distance, FLAT_ROWS)
-    tolerance = FLOOR_TOLERANCE * view.camera_height
-    is_floor = (np.abs(heights) < tolerance / 2) | ((np.abs(rise) < FLAT_SLOPE * run) & (heights < tolerance))
-    return np.where(is_floor, along, np.float32(0))
+    is_flat = (np.abs(rise) < FLAT_SLOPE * run) & (view.heights(distance) < FLOOR_TOLERANCE * view.camera_height)
+    is_floor = cv2.morphologyEx(is_flat.view(np.uint8), cv2.MORPH_OPEN, MORE_THAN_AN_EDGE).view(bool)
+    return np.where(is_floor, distance * RUN, np.float32(0))
 
 
 def oncoming(view: View, measurement: Measurement, standing: Standing) -> np.ndarray:

@@ -1,12 +1,15 @@
 import numpy as np
 import pytest
+from boxes import RIG, panorama, room
 from field_cases import pano_frame
 from harness import cloud_of, pixels, reading, running, start_node
 from pytest import approx
 from scenes import DEMO_HEIGHT, demo_panorama, imu_message, tilted
 
-from depth_core.geometry.cameras import UP
+from depth_core.geometry.cameras import OPTICAL_TO_BODY, UP
 from depth_core.geometry.planes import PlaneKind
+from depth_core.messages.building import Builder
+from depth_core.messages.types import stamp_of
 from depth_core.metrics import distance_errors
 from depth_core.obstacles.fan import Fan
 from depth_core.obstacles.scoring import true_scan
@@ -101,3 +104,27 @@ def test_it_will_not_guess_the_cameras_height():
     with start_node("pano_depth_node") as process:
         assert process.child.wait(120) == 1
         assert "camera_height is required" in process.output and "Measure it" in process.output
+
+
+def test_a_drive_is_measured_and_diagnostics_give_the_step(node):
+    assert node.set("camera_height", 1.2).successful
+    for x in (0, 0.15, 0.3):
+        rgb, truth = panorama(room(), x)
+        outputs = node.answer(pano_frame(rgb))
+    status = node.status("running", pano_frame(rgb))
+    assert node.set("camera_height", DEMO_HEIGHT).successful
+    assert np.mean(pixels(outputs["measured"]) == 255) > 0.85 and float(reading(status, "measured")) > 0.85
+    assert (
+        distance_errors(pixels(outputs["range/image"]), truth).mre < 0.02 and float(reading(status, "step (m)")) < 0.4
+    )
+
+
+def test_the_stereo_nodes_depth_is_merged_where_tf_joins_the_cameras(node):
+    def frame(build):
+        eye = Builder(build.make, stamp_of(build), "eye")
+        link = build.make("tf2_msgs/TFMessage", transforms=[build.transform("eye", OPTICAL_TO_BODY, (0.1, 0, 0))])
+        depth = eye.image(np.full((RIG.camera.height, RIG.camera.width), 0.6, np.float32))
+        return {"/tf": link, "stereo_camera_info": eye.camera_info(RIG.camera), "stereo_depth": depth} | ROOM(build)
+
+    node.wait(lambda: np.isclose(node.answer(frame)["scan"].ranges[180], 0.7, atol=0.04))
+    assert pixels(node.answer(frame)["measured"])[256, 512] == 255
