@@ -8,7 +8,19 @@ from hsm_stereo_ros.settings import StereoSettings
 from .parser import INSTALL_TRAINING, Command, CommandLine
 from .settings import add_settings
 
-STYLES = ("plain", "busy", "fitted", "robot", "city", "banked-city", "halls", "car-parks", "shadowless")
+STYLES = (
+    "plain",
+    "busy",
+    "fitted",
+    "robot",
+    "city",
+    "banked-city",
+    "halls",
+    "car-parks",
+    "shadowless",
+    "homes",
+    "streets",
+)
 
 RENDER = Command("render", "render.render", "Render training scenes, or the demo bag.", INSTALL_TRAINING)
 ANNOTATE = Command(

@@ -10,7 +10,9 @@ from depth_core.files.output_folder import OutputFolder
 from depth_core.pictures.files import encoded
 from hsm_stereo_ros.rig.calibration import StereoRig
 
-SceneStyle = Literal["plain", "busy", "fitted", "robot", "city", "banked-city", "halls", "car-parks", "shadowless"]
+SceneStyle = Literal[
+    "plain", "busy", "fitted", "robot", "city", "banked-city", "halls", "car-parks", "shadowless", "homes", "streets"
+]
 JPEG_QUALITY = (cv2.IMWRITE_JPEG_QUALITY, 97, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444)
 
 

@@ -49,7 +49,8 @@ class Mount:
 
 
 ON_CAR = Mount(heights=(1.2, 1.9), pitch_degrees=(2, 3), roll_degrees=(0, 1.5))
-ON_ROBOT = Mount(heights=(0.4, 1.9), pitch_degrees=(8, 9), roll_degrees=(0, 6))
+ON_ROBOT = Mount(heights=(0.3, 1.7), pitch_degrees=(8, 9), roll_degrees=(0, 6))
+ANY_MOUNT = Mount(heights=(0.4, 1.9), pitch_degrees=(8, 9), roll_degrees=(0, 6))
 
 
 @dataclass(frozen=True)
@@ -87,8 +88,8 @@ def _set_up_view(scene: Scene, style: Style, spot: np.ndarray, sightline: np.nda
     rng = scene.rng
     focal = WIDTH * rng.uniform(*FOCAL_LENGTHS)
     camera = Pinhole(WIDTH, HEIGHT, focal, focal, (WIDTH - 1) / 2, (HEIGHT - 1) / 2)
-    on_car = scene.outdoors and rng.random() < CAR_CHANCE
-    mount = ON_CAR if on_car else ON_ROBOT
+    on_car = scene.outdoors and not style.rigs_on_robots and rng.random() < CAR_CHANCE
+    mount = ON_CAR if on_car else ON_ROBOT if style.rigs_on_robots else ANY_MOUNT
     angles = [np.degrees(heading(sightline)), rng.normal(*mount.pitch_degrees), rng.normal(*mount.roll_degrees)]
     body = Rotation.from_euler("ZYX", angles, degrees=True).as_matrix()
     viewpoint = Viewpoint(camera, body, spot + rng.uniform(*mount.heights) * UP)

@@ -20,6 +20,7 @@ class Style:
     busy_floaters_chance: float  # that those are many, and often thin
     place: Literal["house or street", "city", "banked city", "hall", "car park"] = "house or street"
     carried: bool = False  # Robots and vehicles carry its 360° cameras, among people. Otherwise most are on tripods.
+    rigs_on_robots: bool = False  # Its stereo rigs are all at a robot's height, and none is on a car.
     boxes_per_room: float = 4  # that are tried, where robots go
     shadows: bool = (
         True  # Simulators and diffuse light show none, and a box then differs from a rug only by its outline.
@@ -72,6 +73,11 @@ STYLES: dict[SceneStyle, Style] = {
     "banked-city": replace(ROBOT, prefix="banked-city-", stream=14, place="banked city"),
     "halls": replace(ROBOT, prefix="halls-", stream=10, place="hall"),
     "car-parks": replace(ROBOT, prefix="car-parks-", stream=12, place="car park"),
+    # As a robot meets them, with nothing in mid-air.
+    "homes": replace(
+        ROBOT, prefix="homes-", stream=18, stereo_outdoor_chance=0, floaters_chance=0, rigs_on_robots=True
+    ),
+    "streets": replace(ROBOT, prefix="streets-", stream=20, place="city", floaters_chance=0, rigs_on_robots=True),
     "shadowless": replace(
         ROBOT, prefix="shadowless-", stream=16, pano_empty_chance=0.7, boxes_per_room=9, shadows=False
     ),
