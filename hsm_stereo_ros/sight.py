@@ -16,6 +16,7 @@ LEAST_DISPARITY = 1.0  # Below this, matching noise alone could halve or double 
 CREDIBLE_CONFIDENCE = 0.1
 PLAIN_CONTRAST = 14  # levels of any one colour, within the window
 # In rays of the fan.
+DOUBTED_SHARE, FEWEST_DOUBTED = 0.15, 500
 PLAIN_WINDOW = np.ones((7, 7), np.uint8)
 WIDE_SCREEN = np.ones((5, 9), np.uint8)
 WIDEST_MARGIN = np.ones((1, 61), np.uint8)  # that only the left camera sees
@@ -38,12 +39,20 @@ def sight_of(pair: StereoPair, result: StereoResult, mounting: Mounting) -> Sigh
     credible = fan.sampled(result.confidence) > CREDIBLE_CONFIDENCE
     beyond_right_view = (fan.columns < shift + 1) | (fan.columns - shift > rig.camera.width - 2)
     screened = ~(valid | too_near | blind | beyond_right_view | (is_plain & credible))
+    screened |= _doubted_as_a_whole(is_plain & ~(valid | too_near | blind), screened)
     screened |= beyond_right_view & ~blind & _goes_on_sideways(screened)
     ends = np.where(valid & (disparity > -LEAST_DISPARITY), nearest, np.float32(np.nan))
     screened &= ~span_bars(fan, nearest, ends, unknown=~(valid | too_near | blind))
     middle = len(shift) // 2
     least_ranges = fan.along_floor[middle] * rig.depth_at(np.maximum(fan.columns[middle] - rig.principal_shift, 1))
     return Sight(fan, mounting.height, ends, nearest, blind, Matching(screened, credible, is_plain, least_ranges))
+
+
+def _doubted_as_a_whole(unmatched: np.ndarray, screened: np.ndarray) -> np.ndarray:
+    """One plain surface has one source for its guess. If that fails on a part, it is no good for the rest."""
+    count, labels = cv2.connectedComponents(unmatched.view(np.uint8), connectivity=4)
+    doubted, sizes = (np.bincount(labels[rays], minlength=count) for rays in (unmatched & screened, unmatched))
+    return (doubted > np.maximum(DOUBTED_SHARE * sizes, FEWEST_DOUBTED))[labels]
 
 
 def _goes_on_sideways(screened: np.ndarray) -> np.ndarray:

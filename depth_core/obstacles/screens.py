@@ -22,6 +22,7 @@ HOLE_BEAMS = np.ones((9, 1), np.uint8)
 SAME_THING = 1.25  # the factor within which two distances may be those of one obstacle
 TALLEST_BAR = 0.1  # of its distance
 STANDING_SHARE = 0.5  # of a screen's rays, that are plain or credible
+ENDLESS_SHARE = 0.9  # of the view's width
 CREDIBLE_SHARE = 0.5  # of a bar's rays
 
 
@@ -90,7 +91,7 @@ def _feet(
     is_no_nearer = runs.reduced(np.fmin, sight.nearest) > foot / SAME_THING
     # Texture that stood there would have half a match at least. With none, it may be too near, and hide the floor.
     could_be_there = runs.share(matching.plain | matching.credible) > STANDING_SHARE
-    return is_on_ground & is_tall & is_no_nearer & could_be_there, foot
+    return is_on_ground & is_tall & is_no_nearer & could_be_there & ~_is_endless(sight.fan, runs), foot
 
 
 def _is_placed(
@@ -98,7 +99,7 @@ def _is_placed(
 ) -> np.ndarray:
     """For each run: whether its guess can be believed, or it belongs to an obstacle that is `as_near` as its beam's."""
     column, bottom, top = runs
-    is_credible = runs.share(matching.credible) > CREDIBLE_SHARE
+    is_credible = (runs.share(matching.credible) > CREDIBLE_SHARE) & ~_is_endless(sight.fan, runs)
     is_thin = _thickness(sight.fan, runs) < TALLEST_BAR
     is_narrow = ~runs.reduced(np.maximum, cv2.morphologyEx(screens, cv2.MORPH_OPEN, WIDE)).astype(bool)
     is_believed = is_credible & (is_narrow | (is_thin & (runs.reduced(np.fmin, sight.nearest) <= as_near)))
@@ -108,6 +109,12 @@ def _is_placed(
     below, above = (np.maximum(bottom - 1, 0), column), (np.minimum(top + 1, len(screens) - 1), column)
     is_part_of_obstacle = (np.fmin(sight.ends[below], sight.ends[above]) <= steady_limit) & (is_thin | is_credible)
     return is_believed | is_part_of_obstacle | (well_seen[column // sight.fan.per_beam] <= steady_limit)
+
+
+def _is_endless(fan: Fan, runs: _Runs) -> np.ndarray:
+    """With no end in view, a plain wall on the floor looks just like a plain bar before the lenses."""
+    is_thick = _thickness(fan, runs) > TALLEST_BAR
+    return is_thick & (len(np.unique(runs.column[is_thick])) > ENDLESS_SHARE * len(fan.bearings))
 
 
 def _thickness(fan: Fan, runs: _Runs) -> np.ndarray:

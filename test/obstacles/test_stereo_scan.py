@@ -36,12 +36,16 @@ def scanned(*boxes):
         Box((1.4, -6, 0.7), (1.43, 6, 0.76), YELLOW),
         Box((1.4, -6, 0), (1.43, 6, 0.4), YELLOW),
         Box((0.2, -6, 0.46), (0.22, 6, 0.54), density=400),
-        pytest.param(
-            Box((0.2, -6, 0.46), (0.22, 6, 0.54)),
-            marks=pytest.mark.xfail(reason="it looks like a plain wall that stands on the floor farther away"),
-        ),
+        Box((0.2, -6, 0.46), (0.22, 6, 0.54)),
+        Box((0.2, -6, 0.46), (0.22, 6, 0.54), YELLOW),
     ],
-    ids=["a rail", "a plain low wall", "something too near", "something plain and too near"],
+    ids=[
+        "a rail",
+        "a plain low wall",
+        "something too near",
+        "something blurred and too near",
+        "something plain and too near",
+    ],
 )
 def test_what_has_no_match_is_never_seen_past(screen):
     assert np.mean(ahead(scanned(screen), 25) > 1.1 * screen.low[0] + 0.1) < 0.03
