@@ -27,8 +27,8 @@ local_costmap:
           clearing: true
           inf_is_valid: true  # +Inf then clears. NaN never does.
           obstacle_max_range: 4.5  # Keep it under scan_range_max: Nav2 turns +Inf into a point at that range.
-          # A low obstacle leaves the view as the robot closes in, and must not be cleared there. Keep this above the
-          # node's `scan blind range (m)` in diagnostics: 1 m suits a level camera up to 0.65 m high.
+          # A low obstacle leaves the view as the robot closes in. The node remembers it by the odometry, and this keeps
+          # it marked here even if that fails, for a level camera up to 0.65 m high.
           raytrace_min_range: 1.0
           raytrace_max_range: 5.0
 

@@ -56,7 +56,7 @@
     rectify: "auto"
     # Metres between the lenses, in place of the calibration's; 0 to keep that.
     baseline: 0.0
-    # Refuse a baseline above 1.5 m, and a principal point that belongs to another picture size.
+    # Refuse a baseline outside 1 cm to 1.5 m, and a principal point that is for another picture size.
     check_calibration: true
     # Undo the right view's measured vertical offset and roll, up to 0.5% of the width and 0.5°.
     correct_drift: true

@@ -2,7 +2,6 @@
   ros__parameters:
     image_transport: compressed
     scan_frame: base_link
-    mounting_height: 1.0
 /**/pano_depth_node:
   ros__parameters:
     image_transport: compressed

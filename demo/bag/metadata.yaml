@@ -3,15 +3,15 @@ rosbag2_bagfile_information:
   compression_mode: ''
   custom_data: null
   duration:
-    nanoseconds: 3000000000
+    nanoseconds: 5000000000
   files:
   - duration:
-      nanoseconds: 3000000000
-    message_count: 32
+      nanoseconds: 5000000000
+    message_count: 48
     path: bag.mcap
     starting_time:
       nanoseconds_since_epoch: 1700000000000000000
-  message_count: 32
+  message_count: 48
   relative_file_paths:
   - bag.mcap
   ros_distro: rosbags
@@ -19,7 +19,7 @@ rosbag2_bagfile_information:
     nanoseconds_since_epoch: 1700000000000000000
   storage_identifier: mcap
   topics_with_message_count:
-  - message_count: 4
+  - message_count: 6
     topic_metadata:
       name: /tf_static
       offered_qos_profiles: "- avoid_ros_namespace_conventions: false\n  deadline:
@@ -30,7 +30,7 @@ rosbag2_bagfile_information:
       type: tf2_msgs/msg/TFMessage
       type_description_hash: 
         RIHS01_e369d0f05a23ae52508854b66f6aa0437f3449d652e8cbf22d5abe85d020f087
-  - message_count: 4
+  - message_count: 6
     topic_metadata:
       name: /stereo/left/camera_info
       offered_qos_profiles: ''
@@ -38,7 +38,7 @@ rosbag2_bagfile_information:
       type: sensor_msgs/msg/CameraInfo
       type_description_hash: 
         RIHS01_b3dfd68ff46c9d56c80fd3bd4ed22c7a4ddce8c8348f2f59c299e73118e7e275
-  - message_count: 4
+  - message_count: 6
     topic_metadata:
       name: /stereo/left/image_rect/compressed
       offered_qos_profiles: ''
@@ -46,7 +46,7 @@ rosbag2_bagfile_information:
       type: sensor_msgs/msg/CompressedImage
       type_description_hash: 
         RIHS01_15640771531571185e2efc8a100baf923961a4d15d5569652e6cb6691e8e371a
-  - message_count: 4
+  - message_count: 6
     topic_metadata:
       name: /stereo/right/camera_info
       offered_qos_profiles: ''
@@ -54,7 +54,7 @@ rosbag2_bagfile_information:
       type: sensor_msgs/msg/CameraInfo
       type_description_hash: 
         RIHS01_b3dfd68ff46c9d56c80fd3bd4ed22c7a4ddce8c8348f2f59c299e73118e7e275
-  - message_count: 4
+  - message_count: 6
     topic_metadata:
       name: /stereo/right/image_rect/compressed
       offered_qos_profiles: ''
@@ -62,7 +62,7 @@ rosbag2_bagfile_information:
       type: sensor_msgs/msg/CompressedImage
       type_description_hash: 
         RIHS01_15640771531571185e2efc8a100baf923961a4d15d5569652e6cb6691e8e371a
-  - message_count: 4
+  - message_count: 6
     topic_metadata:
       name: /stereo/truth/depth
       offered_qos_profiles: ''
@@ -70,7 +70,7 @@ rosbag2_bagfile_information:
       type: sensor_msgs/msg/Image
       type_description_hash: 
         RIHS01_d31d41a9a4c4bc8eae9be757b0beed306564f7526c88ea6a4588fb9582527d47
-  - message_count: 4
+  - message_count: 6
     topic_metadata:
       name: /pano/image/compressed
       offered_qos_profiles: ''
@@ -78,7 +78,7 @@ rosbag2_bagfile_information:
       type: sensor_msgs/msg/CompressedImage
       type_description_hash: 
         RIHS01_15640771531571185e2efc8a100baf923961a4d15d5569652e6cb6691e8e371a
-  - message_count: 4
+  - message_count: 6
     topic_metadata:
       name: /pano/truth/range
       offered_qos_profiles: ''

@@ -14,6 +14,7 @@ from rosbags.image import image_to_cvimage
 from depth_core.files.output_folder import OutputFolder
 from depth_core.geometry.cameras import OPTICAL_TO_BODY
 from depth_core.messages.decoding import decode
+from depth_core.messages.transforms import STATIC_TF_TOPIC
 from depth_core.messages.types import Message
 from depth_core.obstacles.scan import Scan
 from depth_core.obstacles.sight import Mounting
@@ -21,8 +22,9 @@ from depth_core.pictures.arrays import as_rgb
 from depth_core.ros import EXECUTABLES
 from depth_core.runtime.sensor import SomeSensor
 from depth_core.runtime.settings import NodeSettings
-from hsm_stereo_ros.rig.mounting import pitched
+from hsm_stereo_ros.rig.mounting import mounting_of
 from hsm_stereo_ros.settings import StereoNodeSettings
+from pano_depth_ros.inputs import stereo_topics
 from pano_depth_ros.networks.conventions import CAMERA as PANORAMA_CAMERA
 from pano_depth_ros.settings import PanoNodeSettings
 
@@ -32,7 +34,8 @@ from ..bag.processors import FrameResult, PlacedScan, rig_of
 from ..bag.recording import Recording
 from ..bag.report import write_report
 from ..bag.run import RESULT_FILES, BagRun
-from ..live.node_process import PATIENCE, LiveNode, installed, loopback_node
+from ..live.node_process import PATIENCE, LiveNode, installed, loopback_node, publish_latched
+from ..sensors import STEREO
 
 REMARK = (
     "The scene is rendered. The networks never saw this room, "
@@ -48,10 +51,14 @@ def demo(options: Namespace) -> None:
     folder.clear()
     with Recording([demo_files / "bag"]) as recording, loopback_node("psdepth_demo") as client, ExitStack() as stack:
         cameras = find_cameras(recording, named={})
+        publish_latched(client, STATIC_TF_TOPIC, recording.first(STATIC_TF_TOPIC))
         processors = {}
         for camera in cameras:
-            node = stack.enter_context(LiveNode(client, camera.sensor, {"stale_after": PATIENCE}, parameter_file))
-            processors[camera] = {"live node": LiveProcessor(node, _settings_in(parameter_file, camera.sensor))}
+            settings = _settings_in(parameter_file, camera.sensor)
+            taken = stereo_topics(settings) if isinstance(settings, PanoNodeSettings) else {}
+            remappings = {topic: f"/{STEREO.name}/{output}" for topic, output in taken.items()}
+            node = LiveNode(client, camera.sensor, {"stale_after": PATIENCE}, parameter_file, remappings=remappings)
+            processors[camera] = {"live node": LiveProcessor(stack.enter_context(node), settings)}
         run = BagRun(FrameReader(recording, cameras, StereoNodeSettings.checked(), Span()), processors, folder)
         run.execute()
     write_report(run, REMARK)
@@ -99,14 +106,14 @@ class LiveProcessor:
             distance=image_to_cvimage(messages[node.sensor.distance_topic]),
             messages=messages,
             latency=latency,
-            scan=_placed(messages["scan"], self._settings),
+            scan=_placed(messages["scan"], self._settings, recorded.transforms.mounting(recorded.images[0], "")),
         )
 
 
-def _placed(message: Message, settings: NodeSettings) -> PlacedScan:
+def _placed(message: Message, settings: NodeSettings, pose: np.ndarray | None) -> PlacedScan:
     if isinstance(settings, PanoNodeSettings):
         mounting = Mounting(settings.camera_height, np.eye(3))
     else:
         assert isinstance(settings, StereoNodeSettings)
-        mounting = pitched(settings.mounting_height, settings.mounting_pitch_degrees)
+        mounting = mounting_of(settings.mounting_height, settings.mounting_pitch_degrees, pose)
     return PlacedScan(Scan(message.angle_min, np.asarray(message.ranges), message.range_max), mounting, settings)

@@ -12,6 +12,7 @@ import rclpy
 from ament_index_python import PackageNotFoundError, get_package_prefix
 from rclpy.node import Node
 from rclpy.publisher import Publisher
+from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.subscription import Subscription
 
 from depth_core.errors import InputError
@@ -53,6 +54,11 @@ def _serialised(message: Message) -> bytes:
     return bytes(typestore().serialize_cdr(message, message.__msgtype__))
 
 
+def publish_latched(client: Node, topic: str, message: Message) -> None:
+    qos = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+    client.create_publisher(message_class(message.__msgtype__), topic, qos).publish(_serialised(message))
+
+
 class LiveNode:
     """A sensor's node, in the namespace of that name. Messages to and from it are rosbags'."""
 
@@ -64,6 +70,7 @@ class LiveNode:
         parameter_file: Path | None = None,
         quiet: bool = False,
         environment: Mapping[str, str] | None = None,
+        remappings: Mapping[str, str] | None = None,
     ) -> None:
         self.sensor = sensor
         self._client = client
@@ -74,6 +81,8 @@ class LiveNode:
             command += ["--params-file", str(parameter_file)]
         for name, value in parameters.items():
             command += ["-p", f"{name}:={value}"]
+        for name, topic in (remappings or {}).items():
+            command += ["-r", f"{name}:={topic}"]
         if quiet:
             command += ["--log-level", "fatal"]
         self.process = subprocess.Popen(command, env={**os.environ, **(environment or {})})

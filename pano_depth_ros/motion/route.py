@@ -9,7 +9,7 @@ import numpy as np
 
 from .view import View, step_of
 
-KEYFRAMES = 7
+KEYFRAMES = 8
 RECENT_POSES = 16
 SAME_MOMENT = 50_000_000  # nanoseconds
 

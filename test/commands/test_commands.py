@@ -85,7 +85,9 @@ def test_the_demo_records_both_nodes_and_reports_their_error(ros, tmp_path):
     assert stereo < 3 and pano < 10 and "scene is rendered" in printed
     assert (tmp_path / "report.html").read_text().count("<img") > 24
     recorded = read_topics(tmp_path / "bag")
-    assert len(recorded["/stereo/points2"]) == len(recorded["/pano/planes"]) == 4
+    assert len(recorded["/stereo/points2"]) == len(recorded["/pano/planes"]) == len(recorded["/stereo/scan"]) == 6
+    first, *_, last = (np.mean(image.data == 255) for image in recorded["/pano/measured"])
+    assert first < 0.15 and last > 0.6
 
 
 def test_play_publishes_a_bag_with_its_clock(ros):
@@ -103,9 +105,9 @@ def test_play_publishes_a_bag_with_its_clock(ros):
         def seconds():
             return [info.header.stamp.sec - 1_700_000_000 for info in infos]
 
-        client.wait(lambda: clocks and len(set(seconds())) >= 4 and seconds() != sorted(seconds()))
-        assert set(seconds()) == {0, 1, 2, 3} and infos[0].p[0] == 480
-        assert 0 <= clocks[-1].clock.sec - 1_700_000_000 <= 3
+        client.wait(lambda: clocks and len(set(seconds())) >= 6 and seconds() != sorted(seconds()))
+        assert set(seconds()) == set(range(6)) and infos[0].p[0] == 480
+        assert 0 <= clocks[-1].clock.sec - 1_700_000_000 <= 5
         assert player.interrupt() == 0
 
 

@@ -111,7 +111,7 @@ def test_a_drive_is_measured_and_diagnostics_give_the_step(node):
     for x in (0, 0.15, 0.3):
         rgb, truth = panorama(room(), x)
         outputs = node.answer(pano_frame(rgb))
-    status = node.status("running", pano_frame(rgb))
+    status = node.status("step (m)", pano_frame(rgb))
     assert node.set("camera_height", DEMO_HEIGHT).successful
     assert np.mean(pixels(outputs["measured"]) == 255) > 0.85 and float(reading(status, "measured")) > 0.85
     assert (
@@ -126,5 +126,8 @@ def test_the_stereo_nodes_depth_is_merged_where_tf_joins_the_cameras(node):
         depth = eye.image(np.full((RIG.camera.height, RIG.camera.width), 0.6, np.float32))
         return {"/tf": link, "stereo_camera_info": eye.camera_info(RIG.camera), "stereo_depth": depth} | ROOM(build)
 
-    node.wait(lambda: np.isclose(node.answer(frame)["scan"].ranges[180], 0.7, atol=0.04))
-    assert pixels(node.answer(frame)["measured"])[256, 512] == 255
+    node.wait(lambda: pixels(node.answer(frame)["measured"])[256, 512] == 255)
+    outputs = node.answer(frame)
+    assert (
+        pixels(outputs["range/image"])[256, 512] == approx(0.7, abs=0.01) and 0.45 < outputs["scan"].ranges[180] < 0.72
+    )

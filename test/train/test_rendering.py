@@ -1,3 +1,4 @@
+import json
 from typing import get_args
 
 import cv2
@@ -7,6 +8,7 @@ from pytest import approx
 
 from depth_core.files.output_folder import OutputFolder
 from depth_core.geometry.cameras import Equirectangular, pixel_rays
+from depth_tools.__main__ import main
 from depth_tools.arguments import training as arguments
 from psdepth_training.augment.hsm_lite import augmented
 from psdepth_training.datasets import find_items
@@ -98,7 +100,7 @@ def test_range_ends_at_a_glass_door_though_the_picture_shows_the_terrace(assets)
     assert np.median(tracer.cast(eyes, ahead, 0.01, through_glass=True).distance) > 3
 
 
-@pytest.mark.parametrize("style", ["robot", "city", "banked-city", "halls", "car-parks"])
+@pytest.mark.parametrize("style", ["robot", "city", "banked-city", "halls", "car-parks", "shadowless"])
 def test_carried_cameras_know_their_height_and_pairs_their_calibration(assets, style, tmp_path):
     for sample in panoramas(assets, np.random.default_rng(1), STYLES[style]):
         truth = sample.truth
@@ -111,3 +113,12 @@ def test_carried_cameras_know_their_height_and_pairs_their_calibration(assets, s
     pair.save(OutputFolder(tmp_path, "render"), "pair")
     read = find_items("stereo-folder", tmp_path)[0].load()
     assert best_offset([read]) == 0 and read.rig.depth_at(np.ones(1)) == approx(pair.rig.depth_at(np.ones(1)))
+
+
+def test_a_rendered_drive_is_scored_with_motion_and_without(assets, tmp_path):
+    main(["render", "drives", "--scenes", "1", "--seed", "21", "--style", "robot", "-o", str(tmp_path / "drives")])
+    main(["eval", "pano-folder", str(tmp_path / "drives"), "--sequences", "-o", str(tmp_path / "scores")])
+    (scores,) = json.loads((tmp_path / "scores/metrics.json").read_text())["sets"].values()
+    moving, still = (scores["means"][method] for method in ("ours", "one picture"))
+    assert len(scores["samples"]) == 1 and moving["band/measured"] > 0.5 and still["band/measured"] == 0
+    assert moving["band/kept_mre"] < 0.8 * still["band/kept_mre"] and moving["band/kept"] > 0.7

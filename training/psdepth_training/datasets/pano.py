@@ -116,9 +116,8 @@ def _meta(folder: Path) -> dict[str, float | str]:
 def _folder_truth(folder: Path) -> PanoTruth:
     if (folder / "truth.npz").is_file():
         with np.load(folder / "truth.npz") as truth:
-            return PanoTruth(
-                truth["range"], truth["normals"].astype(np.float32), truth["planes"], float(truth["camera_height"])
-            )
+            normals = truth["normals"].astype(np.float32) if "normals" in truth else None
+            return PanoTruth(truth["range"], normals, truth.get("planes"), float(truth["camera_height"]))
     depth = with_suffix(folder / "depth", (".png", ".npy", ".pfm", ".exr"))
     height = _meta(folder).get("camera_height_m")
     if depth is None:

@@ -23,8 +23,8 @@ CAMERA = Pinhole(width=768, height=480, fx=480, fy=480, cx=383.5, cy=239.5)
 PANORAMA_WIDTH = 1024
 BASELINE = 0.15
 PANO_HEIGHT, STEREO_HEIGHT = 1.4, 1.0
-FRAMES = 4  # a second apart
-STRIDE = 0.12  # metres between frames
+FRAMES = 6  # a second apart
+STRIDE = 0.25  # metres between frames
 START = 1_700_000_000  # the first frame's stamp, in seconds
 SCENE_NUMBER = 1 << 31  # No training set has a scene of this number.
 FARTHEST_TRUTH = 65  # metres, which still fit 16 bits as millimetres
@@ -32,7 +32,6 @@ PARAMETERS = f"""/**/hsm_stereo_node:
   ros__parameters:
     image_transport: compressed
     scan_frame: base_link
-    mounting_height: {STEREO_HEIGHT}
 /**/pano_depth_node:
   ros__parameters:
     image_transport: compressed
@@ -48,16 +47,18 @@ def write_demo(path: Path, seed: int, furniture: Path | None) -> None:
     scene = build_house(assets, np.random.default_rng([seed, SCENE_NUMBER]), PLAIN, cameras=1, empty_chance=0)
     tracer = Tracer(scene)
     body = about_z(heading(scene.sightlines[0]))
-    forward = body[:, 0]
     with written_bag(folder, "bag", compress=True) as bag:
         for frame in range(FRAMES):
             stamp = (START + frame) * 1_000_000_000
-            for topic, message in _messages(tracer, body, scene.spots[0] + frame * STRIDE * forward, stamp):
+            for topic, message in _messages(tracer, body, scene.spots[0], frame * STRIDE, stamp):
                 bag.write(topic, message, stamp)
     folder.write("params.yaml", PARAMETERS)
 
 
-def _messages(tracer: Tracer, body: np.ndarray, position: np.ndarray, stamp: int) -> Iterator[tuple[str, Message]]:
+def _messages(
+    tracer: Tracer, body: np.ndarray, start: np.ndarray, driven: float, stamp: int
+) -> Iterator[tuple[str, Message]]:
+    position = start + driven * body[:, 0]
     stereo, pano, base = (Builder(BagTypes(), stamp, frame) for frame in ("stereo_left_optical", "pano", "base_link"))
     mounts = [
         base.transform("stereo_left_optical", OPTICAL_TO_BODY, STEREO_HEIGHT * UP),
@@ -72,7 +73,7 @@ def _messages(tracer: Tracer, body: np.ndarray, position: np.ndarray, stamp: int
         yield f"/stereo/{side}/image_rect/compressed", stereo.jpeg(view.rgb)
     yield "/stereo/truth/depth", stereo.image(_millimetres(left))
 
-    panorama = photograph_panorama(tracer, PANORAMA_WIDTH, body, position + PANO_HEIGHT * UP)
+    panorama = photograph_panorama(tracer, PANORAMA_WIDTH, body, position + PANO_HEIGHT * UP, start + PANO_HEIGHT * UP)
     yield "/pano/image/compressed", pano.jpeg(panorama.rgb)
     yield "/pano/truth/range", pano.image(_millimetres(panorama))
 

@@ -72,7 +72,7 @@ def drive(assets: Assets, rng: Generator, style: Style) -> Iterator[PanoSample]:
         tracer = Tracer(now)
         angles = [way.bearing + way.turn_rate * time, *rng.normal(0, WOBBLE, 2)]
         orientation, position = Rotation.from_euler("ZYX", angles).as_matrix(), way.at(time) + height * UP
-        view = photograph_panorama(tracer, CAMERA.width, orientation, position)
+        view = photograph_panorama(tracer, CAMERA.width, orientation, position, lit_from=way.start + height * UP)
         rgb = _in_motion(view, way, readout, exposure) * rng.normal(1, GAIN_DEVIATION)
         rgb = (rgb + rng.normal(0, noise, rgb.shape)).clip(0, 255).astype(np.uint8)
         hits = tracer.cast(position, pixel_rays(CAMERA).reshape(-1, 3) @ orientation.T, 1 / CAMERA.pixels_per_radian)

@@ -23,14 +23,23 @@ class View:
     normals: np.ndarray  # H×W×3, in the camera's frame, towards the camera
 
 
-def photograph(tracer: Tracer, camera: Camera, orientation: np.ndarray, positions: list[np.ndarray]) -> list[View]:
-    """One view from each position, under the same light and exposure. `orientation` takes camera to world."""
+def photograph(
+    tracer: Tracer,
+    camera: Camera,
+    orientation: np.ndarray,
+    positions: list[np.ndarray],
+    lit_from: np.ndarray | None = None,
+) -> list[View]:
+    """One view from each position, under the same light and exposure. `orientation` takes camera to world.
+
+    The lamps are those nearest to the first position, or to `lit_from`, which keeps them through a drive.
+    """
     shape = (camera.height, camera.width)
     local = pixel_rays(camera).reshape(-1, 3)
     rays = unit(local) @ orientation.T.astype(np.float32)
     pixel_angle = 1 / camera.pixels_per_radian
     hits = [tracer.cast(position, rays, pixel_angle, through_glass=True) for position in positions]
-    lighting = Lighting(tracer, positions[0], hits)
+    lighting = Lighting(tracer, positions[0] if lit_from is None else lit_from, hits)
     radiance = [lighting.radiance(seen, rays).reshape(*shape, 3).astype(np.float32) for seen in hits]
 
     rng = tracer.scene.rng
@@ -47,8 +56,10 @@ def photograph(tracer: Tracer, camera: Camera, orientation: np.ndarray, position
     return views
 
 
-def photograph_panorama(tracer: Tracer, width: int, orientation: np.ndarray, position: np.ndarray) -> View:
-    return photograph(tracer, Equirectangular(width, width // 2), orientation, [position])[0]
+def photograph_panorama(
+    tracer: Tracer, width: int, orientation: np.ndarray, position: np.ndarray, lit_from: np.ndarray | None = None
+) -> View:
+    return photograph(tracer, Equirectangular(width, width // 2), orientation, [position], lit_from)[0]
 
 
 def photograph_pair(
