@@ -1,21 +1,15 @@
 """Carries what an earlier frame measured into this one, wherever the picture has not changed."""
 
-from functools import reduce
-
 import cv2
 import numpy as np
 
+from .changes import changed
 from .measurement import Measurement, nearest_ranges
-from .view import GRID, View, exposed_as, moved, points_of, step_of
+from .view import GRID, View, moved, points_of, step_of
 
 SAME_SURFACE = 0.04  # of the range
 STEP_DEVIATION = 0.02  # of the step
 WEAR = 0.006  # the deviation that resampling adds
-SLACK = np.ones((3, 3), np.uint8)  # pixels by which two pictures may be out of line
-CHANGE = 12  # levels of any one colour
-SPECK = np.ones((2, 2), np.uint8)
-RIM = np.ones((5, 5), np.uint8)
-GAP = np.ones((7, 7), np.uint8)  # A thing that has come may match what it hides here and there.
 
 
 def carried(view: View, earlier: View, measurement: Measurement, pose: np.ndarray) -> Measurement:
@@ -43,14 +37,4 @@ def carried(view: View, earlier: View, measurement: Measurement, pose: np.ndarra
 
     picture = cv2.remap(earlier.small, column, row, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
     is_same = is_covered & (np.abs(before - expected) < SAME_SURFACE * expected) & ~view.hidden
-    return Measurement.of(distance, deviation, is_same & ~_changed(view.small, picture, is_same))
-
-
-def _changed(picture: np.ndarray, earlier: np.ndarray, compared: np.ndarray) -> np.ndarray:
-    earlier = exposed_as(earlier, picture)
-    beyond = cv2.max(
-        cv2.subtract(picture, cv2.dilate(earlier, SLACK)), cv2.subtract(cv2.erode(earlier, SLACK), picture)
-    )
-    differs = (reduce(np.maximum, cv2.split(beyond)) > CHANGE) & compared
-    differs = cv2.morphologyEx(differs.view(np.uint8), cv2.MORPH_OPEN, SPECK)
-    return cv2.dilate(cv2.morphologyEx(differs, cv2.MORPH_CLOSE, GAP), RIM).view(bool)
+    return Measurement.of(distance, deviation, is_same & ~changed(view.small, picture, is_same))

@@ -26,7 +26,7 @@ from .route import Place, Route
 from .scale import HeightCheck, floor_scale
 from .stereo_depth import stereo_measurement
 from .tracking import Track, Tracker, seen_turn
-from .view import GRID, View, enlarged, step_of
+from .view import GRID, View, enlarged, on_grid, step_of
 
 LONGEST_GAP = 5_000_000_000  # nanoseconds between two frames of one drive
 OLDEST_STEREO = 500_000_000
@@ -55,7 +55,7 @@ class Drive:
     def advance(self, panorama: Panorama, result: PanoResult) -> PanoResult:
         """`result` is the picture's own, and comes back as it is where nothing can be measured or carried along."""
         if result.fault or not 0 <= panorama.stamp - self._stamp <= LONGEST_GAP:
-            self._anchor = None
+            self._anchor, self._body = None, Body()
         self._stamp, self._step = panorama.stamp, 0
         if not result.fault:
             result = self._improved(panorama, result)
@@ -71,8 +71,8 @@ class Drive:
         rgb = shrunk(panorama.rgb, (CAMERA.height, CAMERA.width))
         if result.upright:
             rgb = turned(rgb, to_upright[:3, :3])
-        if self._body.hidden.any():
-            level = level.hiding(enlarged(self._body.hidden))
+        if (body := self._body.hidden_in(on_grid(rgb))) is not None:
+            level = level.hiding(enlarged(body))
         view = View.of(rgb, level)
         odometry = None if panorama.odometry is None else panorama.odometry @ to_upright.T
 
@@ -126,9 +126,8 @@ class Drive:
         self._step = scale * step
         pose = track.pose.copy()
         pose[:3, 3] *= scale
-        return replace(place, pose=key.pose @ pose), fresh.scaled(scale, deviation).within(
-            credible(view, fresh.scaled(scale))
-        )
+        is_credible = credible(view, fresh.scaled(scale))
+        return replace(place, pose=key.pose @ pose), fresh.scaled(scale, deviation).within(is_credible)
 
     def _from_stereo(self, panorama: Panorama, place: Place, to_upright: np.ndarray) -> Measurement | None:
         stereo = panorama.stereo

@@ -10,8 +10,9 @@ from depth_core.geometry.cameras import Equirectangular, pixel_rays
 from depth_core.geometry.rotations import as_pose
 
 from ..networks.conventions import CAMERA
+from .changes import exposed_as
 from .pose import Matches, fitted_pose
-from .view import GRID, View, exposed_as, moved, points_of
+from .view import GRID, View, moved, points_of
 
 MOST_CORNERS, CORNER_QUALITY, CORNER_SPACING = 350, 0.002, 9  # The spacing is in pixels of `GRID`.
 POLE_ROWS = GRID.height // 6  # are too stretched to track

@@ -82,10 +82,3 @@ def points_of(distance: np.ndarray) -> np.ndarray:
 
 def step_of(pose: np.ndarray) -> float:
     return float(np.linalg.norm(pose[:3, 3]))
-
-
-def exposed_as(picture: np.ndarray, other: np.ndarray) -> np.ndarray:
-    """Of two pictures that are aligned. The median passes over what has changed."""
-    ratios = (other[::8, ::8] + np.float32(1)) / (picture[::8, ::8] + np.float32(1))
-    gains = np.median(ratios.reshape(ratios.shape[0] * ratios.shape[1], -1), 0)
-    return cv2.transform(picture, np.diag(gains))

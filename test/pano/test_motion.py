@@ -10,7 +10,7 @@ from boxes import Box, panorama, room
 from pytest import approx
 
 from depth_core.errors import InputError
-from depth_core.geometry.cameras import UP
+from depth_core.geometry.cameras import UP, pixel_rays
 from depth_core.geometry.planes import PlaneKind
 from depth_core.geometry.rotations import rotation_from_degrees
 from depth_core.metrics import distance_errors
@@ -18,6 +18,7 @@ from depth_core.obstacles.scan import scan_of
 from depth_core.pictures.files import read_picture
 from depth_core.settings import ScanSettings
 from pano_depth_ros import PanoEstimator, PanoSequenceEstimator
+from pano_depth_ros.networks.conventions import CAMERA
 from pano_depth_ros.sight import sight_of
 
 HEIGHT, WAY = 1.2, (-0.3, -0.15, 0)
@@ -89,6 +90,18 @@ def test_what_rides_along_is_masked_and_the_scan_goes_on():
     on_deck = frames[-1][1] < 0.95
     assert np.isnan(result.kept_range[on_deck]).mean() > 0.99
     assert result.valid[350:385].mean() > 0.9 and beams(result, 0) == approx(3.8, abs=0.4)
+
+
+def test_a_plain_rug_hides_nothing_that_steps_onto_it():
+    def on_rug(x, *boxes):
+        rgb, truth = panorama([*room(), *boxes], x)
+        points = pixel_rays(CAMERA) * truth[..., None] + [x, 0, HEIGHT]
+        rgb[(np.abs(points) < [1.5, 1.2, 0.001]).all(2)] = (70, 110, 90)
+        return rgb
+
+    drive, _ = driven(map(on_rug, (-0.45, *WAY, 0.15)))
+    result = drive(on_rug(0.15, Box((-0.1, 0.6, 0), (0.4, 0.9, 0.45), (200, 60, 50), 120)))
+    assert not result.hidden[390:420, 230:280].any() and beams(result, 90).max() < 1
 
 
 def test_a_tilted_camera_is_measured_in_its_own_axes():
