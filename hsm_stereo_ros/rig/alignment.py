@@ -11,6 +11,8 @@ from .pair_check import EXCHANGED, LARGEST_DRIFT, MAJORITY
 CLEARLY_WORSE = 2  # times the other's row error, and then
 TRACKING_NOISE = 0.05  # pixels more
 HARMLESS = 0.5  # pixels of row error that a good calibration may leave
+ALIGNED = 1  # and that rectified pictures may have
+SOMEWHAT_WORSE = 1.3  # times, which decides once the error is no longer harmless
 SLIGHT_DISTORTION = 0.02  # in any coefficient
 LEAST_SHIFT = 1  # pixels, that show which camera is on the left
 
@@ -31,16 +33,20 @@ class Verdict(NamedTuple):
 def verdict_on(matches: Matches, calibration: Calibration, width: int) -> Verdict:
     left, right = calibration.left, calibration.right
     as_rectified, as_raw = _fit(matches, left, right, is_raw=False), _fit(matches, left, right, is_raw=True)
-    if min(as_rectified.row_error, as_raw.row_error) > LARGEST_DRIFT * width:
-        if _fit(matches, right, left, is_raw=True).beats(as_raw):
-            return Verdict(True, EXCHANGED)
+    exchanged = _fit(matches, right, left, is_raw=True)
+    if exchanged.beats(as_raw) and exchanged.beats(as_rectified):
+        return Verdict(True, EXCHANGED)
+    # With a calibration of only the raw cameras, rows that are merely close do not make the pictures rectified.
+    aligned = ALIGNED if calibration.is_raw_only else LARGEST_DRIFT * width
+    if as_raw.row_error > LARGEST_DRIFT * width and as_rectified.row_error > aligned:
         return Verdict(
             calibration.is_raw_only or as_raw.row_error < as_rectified.row_error,
             f"the images are not rectified, and the calibration leaves features {as_raw.row_error:.0f} px apart "
-            "vertically: it is of other cameras, or they have moved, so recalibrate",
+            "vertically: it is of other cameras, its R and T are inverted, or the cameras have moved, so recalibrate",
         )
     if not as_rectified.beats(as_raw):
-        return Verdict(True if as_raw.beats(as_rectified) else None)
+        is_better_raw = as_rectified.row_error > max(HARMLESS, SOMEWHAT_WORSE * as_raw.row_error)
+        return Verdict(True if is_better_raw or as_raw.beats(as_rectified) else None)
     if not calibration.is_raw_only:
         return Verdict(False)
     # A camera's rectified pictures are often calibrated again, as with Kalibr. That calibration is their own.
@@ -91,17 +97,16 @@ def _bends_little(camera: Projection) -> bool:
 
 
 def _fit(matches: Matches, left: Projection, right: Projection, is_raw: bool) -> Fit:
+    """In pixels of about the given pictures' size, so that shrinking a view does not pass for aligning it."""
     on_left, on_right = (
         _from_principal_point(points, camera, is_raw) for points, camera in zip(matches, (left, right), strict=True)
     )
-    across, down = (on_left - on_right).T
+    scale = left.lens.matrix[1, 1] / left.matrix[1, 1] if is_raw and left.lens else 1
+    across, down = scale * (on_left - on_right).T
     row_errors = np.nan_to_num(np.abs(down), nan=np.inf)
     return Fit(float(np.quantile(row_errors, MAJORITY, method="lower")), float(np.median(np.nan_to_num(across))))
 
 
 def _from_principal_point(points: np.ndarray, camera: Projection, is_raw: bool) -> np.ndarray:
-    """In pixels of about the given pictures' size, so that shrinking a view does not pass for aligning it."""
-    if not (is_raw and camera.lens):
-        return points - camera.matrix[:2, 2]
-    rectified = camera.lens.rectified_points(points, camera.intrinsics)
-    return (rectified - camera.matrix[:2, 2]) * camera.lens.matrix[1, 1] / camera.matrix[1, 1]
+    rectified = camera.lens.rectified_points(points, camera.intrinsics) if is_raw and camera.lens else points
+    return rectified - camera.matrix[:2, 2]

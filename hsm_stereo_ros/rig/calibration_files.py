@@ -97,7 +97,7 @@ def _text(path: Path) -> str:
     except OSError as error:
         raise InputError(f"cannot read the calibration {path}: {error.strerror}") from error
     except UnicodeError as error:
-        raise InputError(f"{path} is not UTF-8 text: save it as that. These calibrations are known: {KNOWN}") from error
+        raise InputError(f"{path} is not UTF-8 text: save it as that, in one of these forms: {KNOWN}") from error
     if len(text) > LARGEST_FILE:
         raise InputError(f"{path} is too large to be a calibration file: save it without maps or pictures")
     return text.lower().replace("\N{NO-BREAK SPACE}", " ")

@@ -78,6 +78,15 @@ def test_the_pictures_overrule_their_name(paired, cameras):
     assert paired(cameras.pictures(), cameras.ros(), "/left/image_rect").rectification
 
 
+def test_lenses_of_unequal_focal_length_do_not_pass_for_rectified(paired):
+    class Unequal(RawCameras):
+        def k(self, side):
+            return self.p(0)[:, :3] * [1 + 0.03 * side, 1 + 0.03 * side, 1]
+
+    cameras = Unequal("plumb_bob", (-0.2, 0.05, 0, 0, 0), degrees=((0, 0, 0), (0, 0, 0)))
+    assert_on_the_wall(matched(paired(cameras.pictures(), cameras.ros(), "left.png")), cameras)
+
+
 def test_distortion_alone_shows_that_pictures_are_raw(paired):
     class Twins(RawCameras):
         def k(self, side):
