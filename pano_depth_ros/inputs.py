@@ -14,14 +14,13 @@ from depth_core.runtime.inputs import Capture, Inputs
 from depth_core.runtime.status import Status
 
 from .levelling.gravity import LONGEST_GAP, Gravity
-from .odometry import Odometry
 from .panorama import Panorama, StereoDepth
 from .settings import PanoNodeSettings
 from .stereo_feed import StereoFeed
 from .stereo_ground import StereoGround
 
 IMAGE_TOPIC, IMU_TOPIC, STEREO_PLANES_TOPIC = "image", "imu", "stereo_planes"
-ODOMETRY_TOPIC, STEREO_DEPTH_TOPIC, STEREO_INFO_TOPIC = "odom", "stereo_depth", "stereo_camera_info"
+STEREO_DEPTH_TOPIC, STEREO_INFO_TOPIC = "stereo_depth", "stereo_camera_info"
 OPTICAL_ENDINGS = ("_optical", "_optical_frame")
 MOSTLY_DOWN = 0.8
 NO_IMU_SAMPLE = (
@@ -39,7 +38,6 @@ class PanoInputs(Inputs[PanoNodeSettings, Panorama]):
         super().__init__(full_name)
         self._gravity = Gravity()
         self._ground = StereoGround()
-        self._odometry = Odometry()
         self._stereo = StereoFeed()
         self._status = Status()
 
@@ -48,8 +46,6 @@ class PanoInputs(Inputs[PanoNodeSettings, Panorama]):
             self._gravity.add(message)
         elif topic == STEREO_PLANES_TOPIC:
             self._ground.add(message, settings)
-        elif topic == ODOMETRY_TOPIC:
-            self._odometry.add(message)
         elif topic == STEREO_DEPTH_TOPIC:
             self._stereo.add(message)
         elif topic == STEREO_INFO_TOPIC:
@@ -64,18 +60,12 @@ class PanoInputs(Inputs[PanoNodeSettings, Panorama]):
         to_body = as_pose(OPTICAL_TO_BODY if settings.optical_frame else np.eye(3))
         stereo = self._stereo.decoder_for(image, self.transforms, to_body)
         self._status = up_status | height_status | Status.of({"stereo depth": self._stereo.reading})
-        decoded = partial(_decoded, image, up, self._odometry_for(image, pose, to_body), stereo)
+        odometry = self.transforms.odometry(image, to_body if pose is None else pose)  # or as if over the base
+        decoded = partial(_decoded, image, up, None if odometry is None else odometry @ to_body.T, stereo)
         return Capture(image, settings.replaced(camera_height=height), decoded)
 
     def status(self) -> Status:
         return self._status
-
-    def _odometry_for(self, image: Message, mounting: np.ndarray | None, to_body: np.ndarray) -> np.ndarray | None:
-        """From TF, or else from the topic. With no mounting, the camera is taken to be over the base."""
-        if (pose := self.transforms.odometry(image)) is not None:
-            return pose @ to_body.T
-        base = self._odometry.pose_at(stamp_of(image))
-        return base if base is None or mounting is None else base @ mounting @ to_body.T
 
     def _up_for(
         self, image: Message, pose: np.ndarray | None, settings: PanoNodeSettings

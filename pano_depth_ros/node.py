@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from nav_msgs.msg import Odometry
 from rclpy.subscription import Subscription
 from sensor_msgs.msg import CameraInfo, Image, Imu
 
@@ -13,7 +12,6 @@ from .frame import PanoFrame
 from .inputs import (
     IMAGE_TOPIC,
     IMU_TOPIC,
-    ODOMETRY_TOPIC,
     STEREO_DEPTH_TOPIC,
     STEREO_INFO_TOPIC,
     STEREO_PLANES_TOPIC,
@@ -23,7 +21,7 @@ from .panorama import Panorama
 from .sensor import PANO
 from .settings import PanoNodeSettings
 
-IMU_QUEUE, ODOMETRY_QUEUE = 200, 50
+IMU_QUEUE = 200
 STEREO_CHECK_PERIOD = 0.5  # seconds
 
 
@@ -35,8 +33,6 @@ class PanoNode(DepthNode[PanoNodeSettings, Panorama, PanoFrame]):
         if self.settings.height_from_stereo:
             planes = message_class(PANO.topic("planes").type_name)
             self.subscribe(planes, STEREO_PLANES_TOPIC, partial(self.add_input, STEREO_PLANES_TOPIC), depth=1)
-        if self.settings.use_motion:
-            self.subscribe(Odometry, ODOMETRY_TOPIC, partial(self.add_input, ODOMETRY_TOPIC), ODOMETRY_QUEUE)
         self._stereo_subscriptions: list[Subscription] = []
         if STEREO_DEPTH_TOPIC in stereo_topics(self.settings):
             self.create_steady_timer(STEREO_CHECK_PERIOD, self._listen_to_stereo_while_wanted)

@@ -11,6 +11,7 @@ from .sight import Sight
 SAME_THING, SAME_THING_SHARE = 0.1, 0.1  # metres, and of the range, from a beam's end
 CLEARLY_SEEN = 0.04  # radians by which an obstacle's top is above the lowest ray
 CELL = 0.02  # metres
+POINT_RADIUS = 0.03  # metres, so that no gaps open between the points as they come nearer
 LONGEST_WAY = 5  # metres that the robot may drive before the odometry is no longer trusted with a point
 LONGEST_LEAP = 2  # between two frames. More is a jump of the odometry.
 
@@ -37,9 +38,12 @@ class ScanMemory:
         is_below_view = self._tops < distances * np.tan(_lowest_elevations(sight)[beams] + CLEARLY_SEEN)
         is_recent = self._ways < LONGEST_WAY
 
-        ranges, recalled = scan.ranges.copy(), is_ahead & is_below_view & is_recent
-        for neighbour in (-1, 0, 1):  # The points spread out as they come nearer.
-            np.fmin.at(ranges, (beams[recalled] + neighbour).clip(0, len(ranges) - 1), distances[recalled])
+        ranges, recalled = scan.ranges, is_ahead & is_below_view & is_recent
+        bearings, distance = np.angle(points[recalled])[:, None], distances[recalled, None]
+        covers = np.cos(bearings - scan.bearings) > np.cos(np.maximum(np.arctan2(POINT_RADIUS, distance), BEAM))
+        ranges = np.where(
+            covers.any(0), np.fmin(ranges, np.where(covers, distance, np.inf).min(0, initial=np.inf)), ranges
+        )
         ranges[np.isnan(scan.ranges) & (ranges > scan.blind_range)] = np.nan
 
         is_superseded = is_ahead & ~is_below_view & ~np.isnan(scan.ranges[beams])
@@ -47,7 +51,7 @@ class ScanMemory:
         seen = np.isfinite(scan.ranges)
         ends = position + heading * scan.ranges[seen] * np.exp(1j * scan.bearings[seen])
         self._add(ends, _tops(scan, sight)[seen])
-        return replace(scan, ranges=ranges)
+        return replace(scan, ranges=ranges.astype(np.float32))
 
     def _keep(self, chosen: np.ndarray) -> None:
         self._places, self._tops, self._ways = self._places[chosen], self._tops[chosen], self._ways[chosen]

@@ -14,7 +14,7 @@ from .sight import Sight
 SUPPORT = 3  # rays that make an obstacle, so that a stray one does not
 DROP_DEPTH, DROP_DEPTH_PER_HEIGHT = 0.13, 0.08  # metres, and more for a high camera, whose errors are larger
 SMALLEST_DROP = np.ones((3, 3), np.uint8)  # rays
-EDGE_RIM = np.ones((11, 1), np.uint8)  # An edge has no distance, and may be anywhere in that rim.
+WIDEST_RIM = 16  # rays of unknown distance before a drop, anywhere in which its edge may be
 WIDEST_SLIT = 0.2  # metres
 SLIT_BEAMS = (3, 5, 7, 11)
 
@@ -91,9 +91,11 @@ def _drops(fan: Fan, ends: np.ndarray, ground: Ground, rises: np.ndarray) -> np.
     """Each beam's first edge: where a ray that ends well below the ground would have met it."""
     is_below = (ground.heights(ends, rises) < -DROP_DEPTH - DROP_DEPTH_PER_HEIGHT * ground.height) & (rises < 0)
     drops = cv2.morphologyEx(is_below.view(np.uint8), cv2.MORPH_OPEN, SMALLEST_DROP)
-    is_below = drops.view(bool) | (cv2.dilate(drops, EDGE_RIM).view(bool) & np.isnan(ends) & (rises < 0))
-    lowest = is_below.argmax(0), np.arange(len(fan.bearings))
-    return fan.by_beam(np.where(is_below[lowest], -ground.height / rises[lowest], np.inf)).min(1)
+    columns, lowest = np.arange(len(fan.bearings)), drops.argmax(0)
+    before = np.maximum(lowest - np.arange(1, WIDEST_RIM + 1)[:, None], 0)
+    rim = np.logical_and.accumulate(np.isnan(ends[before, columns]) & fan.in_view[before, columns]).sum(0)
+    edges = -ground.height / rises[np.maximum(lowest - rim, 0), columns]
+    return fan.by_beam(np.where(drops[lowest, columns], edges, np.inf)).min(1)
 
 
 def _without_slits(ranges: np.ndarray, wraps: bool) -> np.ndarray:

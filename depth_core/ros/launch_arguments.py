@@ -18,6 +18,7 @@ INPUT_TOPICS = {
         "right_camera_info_topic": "right/camera_info",
         "left_color_topic": "left/image_rect_color",
         "side_by_side_topic": "image_raw",
+        "odom_topic": "odom",
     },
     "pano": {
         "image_topic": "image",
@@ -54,7 +55,7 @@ class NodeArguments:
         declared = {}
         for sensor, descriptions in self._descriptions.items():
             for name, topic in INPUT_TOPICS[sensor].items():
-                declared[name] = Argument("", f"The topic to take in place of the {sensor} node's `{topic}`.")
+                declared[name] = Argument("", f"The topic to take in place of `{topic}`.")
             for parameter, description in descriptions.items():
                 declared |= {name: Argument("", description) for name in self._names(sensor, parameter)}
                 if parameter in self._shared and parameter not in NEVER_SHARED:

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Generic
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from nav_msgs.msg import Odometry
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
@@ -18,7 +19,7 @@ from tf2_msgs.msg import TFMessage
 
 from ..errors import InputError
 from ..installation import running_copy
-from ..messages.transforms import STATIC_TF_TOPIC, TF_TOPIC
+from ..messages.transforms import ODOMETRY_TOPIC, STATIC_TF_TOPIC, TF_TOPIC
 from ..messages.types import Message
 from ..runtime.frame import SensorFrame
 from ..runtime.frame_threads import FrameThreads
@@ -142,6 +143,7 @@ class DepthNode(Node, Generic[SensorSettings, Arrays, SensorFrame]):
         latched = QoSProfile(depth=TF_DEPTH, durability=DurabilityPolicy.TRANSIENT_LOCAL)
         self.create_subscription(TFMessage, STATIC_TF_TOPIC, lambda message: add(message, static=True), latched)
         self.subscribe(TFMessage, TF_TOPIC, lambda message: add(message, static=False), TF_DEPTH)
+        self.subscribe(Odometry, ODOMETRY_TOPIC, self.inputs.transforms.add_odometry, TF_DEPTH)
 
     def _report(self) -> None:
         self._subscribe_where_latched()

@@ -42,7 +42,8 @@ class Inputs(ABC, Generic[SensorSettings, Arrays]):
 
     def take(self, images: Sequence[Message], settings: SensorSettings) -> Capture[SensorSettings, Arrays]:
         """The capture, with where the robot was."""
-        return replace(self.capture(images, settings), odometry=self.transforms.odometry(images[0]))
+        odometry = self.transforms.odometry(images[0], self.transforms.mounting(images[0], settings.base_frame))
+        return replace(self.capture(images, settings), odometry=odometry)
 
     def status(self) -> Status:
         """As of the last capture."""

@@ -72,7 +72,9 @@ def _cameras_among(
     stereo = [RecordedCamera(STEREO, pair.topics, pair.infos) for pair in pairs]
     _check_one(stereo, "stereo pair", "--left" if settings.side_by_side else "--left and --right")
     _check_one(panoramas, "panorama", "--panorama")
-    return stereo + panoramas
+    odometries = survey.bag.of_type(ODOMETRY)
+    odometry = named.get("odom") or (odometries[0] if len(odometries) == 1 else None)
+    return [replace(camera, odometry=odometry) for camera in stereo + panoramas]
 
 
 def _panoramas(
@@ -85,11 +87,8 @@ def _panoramas(
         found = [view for view in views if view not in paired and _could_be_panorama(survey, view, pairs)]
         found = best(found, lambda view: (not view.is_dual_fisheye, view.is_colour, not view.is_deep))
         found = [view for view in found if view.topic == view.name or survey.views.get(view.name) not in found]
-    odometries = survey.bag.of_type(ODOMETRY)
-    odometry = named.get("odom") or (odometries[0] if len(odometries) == 1 else None)
     return [
-        RecordedCamera(PANO, (view.topic,), imu=named.get("imu") or _imu_beside(survey.bag, view), odometry=odometry)
-        for view in found
+        RecordedCamera(PANO, (view.topic,), imu=named.get("imu") or _imu_beside(survey.bag, view)) for view in found
     ]
 
 

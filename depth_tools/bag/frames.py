@@ -67,6 +67,7 @@ class FrameReader:
             self._views |= {topic: (camera, side) for side, topic in enumerate(camera.images)}
             self._truths |= {topic: deque(maxlen=RECENT_TRUTHS) for topic in (camera.truth, camera.truth_info) if topic}
             self._unread_inputs |= {topic: deque(maxlen=HISTORY) for topic in camera.other_inputs.values()}
+        self._odometry_topics = {camera.odometry for camera in cameras if camera.odometry}
         self._inputs_seen: set[str] = set()
         self._image_counts: Counter[RecordedCamera] = Counter()
         self._frame_counts: Counter[RecordedCamera] = Counter()
@@ -85,7 +86,8 @@ class FrameReader:
         for topic in tf_topics:  # A mounting that is recorded late holds from the start.
             if topic.endswith("tf_static") and (first := self.bag.first(topic)) is not None:
                 self.transforms.add(first, static=True)
-        for record in self.bag.records({*self._views, *self._truths, *self._unread_inputs, *tf_topics}):
+        topics = {*self._views, *self._truths, *self._unread_inputs, *self._odometry_topics, *tf_topics}
+        for record in self.bag.records(topics):
             while waiting and waiting[0].time < record.time - LOOK_AHEAD:
                 yield self._completed(waiting.popleft())
             seconds = (record.time - self.bag.start) / 1e9
@@ -108,6 +110,8 @@ class FrameReader:
         return record._replace(time=max(record.time, span_start))
 
     def _take(self, record: Record, in_span: bool) -> _WaitingFrame | None:
+        if record.topic in self._odometry_topics:
+            self.transforms.add_odometry(message_of(record))
         if record.topic in self._truths:
             self._truths[record.topic].append(message_of(record))
         if record.topic in self._unread_inputs:

@@ -45,7 +45,11 @@ def bag(options: Namespace) -> None:
         setattr(options, f"{masked.name}_mask", getattr(options, f"{masked.name}_mask") or options.mask)
         unused_inputs: list[str] = []
         if masked is PANO:
-            cameras[-1], unused_inputs = _with_motion_inputs(recording, cameras[-1], options)
+            settings = _settings_by_label(PANO, options)[AS_GIVEN]
+            assert isinstance(settings, PanoNodeSettings)
+            cameras[-1], unused_inputs = with_imu(recording, cameras[-1], settings)
+        if not cameras[0].odometry and (several := recording.of_type(ODOMETRY)):
+            unused_inputs.append(f"No odometry is used, since there are several: give --odom {' or '.join(several)}.")
         processors = _processors(cameras, options)
         for camera in cameras:
             truth = camera.truth or f"none, or give --{camera.sensor.name}-truth"
@@ -78,18 +82,6 @@ def _stereo_settings(options: Namespace) -> StereoNodeSettings:
     if settings.calibration:
         CalibrationFile(settings.calibration_paths)  # A bad one is refused before the earlier results go.
     return settings
-
-
-def _with_motion_inputs(
-    recording: Recording, panorama: RecordedCamera, options: Namespace
-) -> tuple[RecordedCamera, list[str]]:
-    """With the IMU that suits it, and lines about the IMUs and odometry that are left unused."""
-    settings = _settings_by_label(PANO, options)[AS_GIVEN]
-    assert isinstance(settings, PanoNodeSettings)
-    panorama, notes = with_imu(recording, panorama, settings)
-    if settings.use_motion and not panorama.odometry and (topics := recording.of_type(ODOMETRY)):
-        notes.append(f"No odometry is used, since there are several: give --odom {' or '.join(topics)}.")
-    return panorama, notes
 
 
 def _named_topics(options: Namespace) -> NamedTopics:

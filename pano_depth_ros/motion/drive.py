@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import cycle
 
 import cv2
 import numpy as np
@@ -32,6 +33,7 @@ LONGEST_GAP = 5_000_000_000  # nanoseconds between two frames of one drive
 OLDEST_STEREO = 500_000_000
 USEFUL_PARALLAX = 0.2  # radians, of the nearest quarter of what is round the horizon
 USEFUL_STEPS = (0.2, 0.5)  # camera heights. The floor must stay within the search.
+STEP_SHARES = (1, 0.4)  # of it, in turn. What is near or grazing changes too much over a long step.
 LEAST_STEP_SHARE = 0.15  # of the useful step, after which a frame is measured and becomes a keyframe
 RENEWING_TURN = np.radians(15)  # after which the stereo pair has seen enough that is new to be worth keeping
 ODOMETRY_DEVIATION, GUESSED_STEP_DEVIATION = 0.03, 0.06  # of a step that no floor gives the scale of
@@ -48,6 +50,7 @@ class Drive:
         self._route = Route()
         self._anchor: Place | None = None  # where `_measurement` was made
         self._measurement = UNMEASURED
+        self._step_shares = cycle(STEP_SHARES)
         self._stamp = 0
         self._step = 0.0  # that the last frame was measured over
         self._status = Status()
@@ -97,7 +100,7 @@ class Drive:
 
         place, fresh, useful_step = Place(view, anchor.pose @ track.pose, odometry), UNMEASURED, _useful_step(view)
         if step_of(self._route.keyframes[-1].seen_from(place.pose)) > LEAST_STEP_SHARE * useful_step:
-            key = self._route.keyframe_for(place.pose, useful_step)
+            key = self._route.keyframe_for(place.pose, next(self._step_shares) * useful_step)
             if key is not anchor:
                 farther = tracker.track(key.view.grey, [key.seen_from(place.pose)])
                 key, track = (key, farther) if farther else (anchor, track)

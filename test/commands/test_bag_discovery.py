@@ -130,7 +130,7 @@ def test_a_panorama_is_found_and_nothing_else(tmp_path, topic, others):
 def test_a_single_odometry_goes_to_the_panorama_and_one_of_several_must_be_named(tmp_path):
     odometry = BUILD.make("nav_msgs/Odometry", header=BUILD.header)
     messages = {"/theta/compressed": PANORAMA, "/wheels": odometry}
-    assert found(tmp_path / "one", messages)[0].other_inputs == {"odom": "/wheels"}
+    assert found(tmp_path / "one", messages)[0].odometry == "/wheels"
     assert found(tmp_path / "named", messages | {"/vio": odometry}, odom="/vio")[0].odometry == "/vio"
     _, notes = processed(bag_of(tmp_path, messages | {"/vio": odometry}), "--camera-height", DEMO_HEIGHT)
     assert notes == ["No odometry is used, since there are several: give --odom /vio or /wheels."]

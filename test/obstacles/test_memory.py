@@ -20,6 +20,7 @@ def test_a_low_box_stays_in_the_scan_below_the_view_until_its_place_is_seen_empt
     memory = ScanMemory()
     for x in np.arange(0, 2.5, 0.2):
         assert ahead(scanned(memory, x, 0.3), 2) == approx(3 - x, abs=0.31 if x < 1.6 else 0.06)
+    assert ahead(scanned(memory, 2.7, 0.3), 25) == approx(0.3, abs=0.05)
     assert np.isposinf(ahead(scanned(ScanMemory(), 2.4, 0.3))).all()
     scanned(memory, 1.2)
     assert np.isposinf(ahead(scanned(memory, 0))).all()

@@ -77,6 +77,13 @@ def test_a_walker_is_neither_pushed_away_nor_pulled_near(pace):
     assert not (result.kept_range[220:340, 235:277] > 2).any()
 
 
+def test_a_table_ahead_is_measured_before_the_robot_reaches_it():
+    legs = [Box((x, y, 0), (x + 0.04, y + 0.04, 0.75), (50, 50, 50)) for x in (1.4, 2.1) for y in (-0.6, 0.56)]
+    world = [*room(), Box((1.4, -0.6, 0.75), (2.14, 0.6, 0.8), (200, 170, 120), 120), *legs]
+    _, result = driven(panorama(world, x)[0] for x in (0, 0.2, 0.4, 0.6, 0.8))
+    assert beams(result, 0) == approx(0.57, abs=0.12)
+
+
 def test_a_drop_ends_the_beams_at_its_edge():
     world = [Box((-9, -9, -0.5), (9, 1.4, 0)), *room()[1:]]
     _, result = driven(panorama(world, x)[0] for x in WAY)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from depth_core.runtime.sensor import SomeSensor
 from hsm_stereo_ros.inputs import INFO_TOPICS
-from pano_depth_ros.inputs import IMU_TOPIC, ODOMETRY_TOPIC
+from pano_depth_ros.inputs import IMU_TOPIC
 
 NamedTopics = Mapping[str, str]  # those that the user gave, by option: "left", "left_info", "stereo_truth" and so on
 
@@ -26,6 +26,5 @@ class RecordedCamera:
     @property
     def other_inputs(self) -> dict[str, str]:
         """The bag's topics, by the names of the node's inputs other than its images."""
-        optional = {IMU_TOPIC: self.imu, ODOMETRY_TOPIC: self.odometry}
         topics = dict(zip(INFO_TOPICS, self.infos, strict=False))
-        return topics | {name: topic for name, topic in optional.items() if topic}
+        return topics | ({IMU_TOPIC: self.imu} if self.imu else {})
