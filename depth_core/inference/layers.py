@@ -1,6 +1,7 @@
 """Operations on dense maps that both sensors' networks use."""
 
 from collections.abc import Callable
+from functools import reduce
 
 import torch
 from torch import Tensor, nn
@@ -48,10 +49,14 @@ class ConvexUpsampling(nn.Module):
             features = wrapped(features, 1)
         else:
             padded = F.pad(values, (1, 1, 1, 1), mode="replicate")
-        weights = self.weights(features).float().unflatten(1, (NEIGHBOURS, self.factor**2)).softmax(1)
-        cells = torch.stack([padded[..., :-1, :-1], padded[..., :-1, 1:], padded[..., 1:, :-1], padded[..., 1:, 1:]], 1)
+        logits = self.weights(features).float().unflatten(1, (NEIGHBOURS, self.factor**2)).unbind(1)
+        cells = [padded[..., :-1, :-1], padded[..., :-1, 1:], padded[..., 1:, :-1], padded[..., 1:, 1:]]
+        # The softmax is spelt out, so that a back end makes one pass of it and the blend.
+        greatest = reduce(torch.maximum, logits).detach()
+        weights = [(logit - greatest).exp() for logit in logits]
+        blend = reduce(torch.add, map(torch.mul, weights, cells)) / reduce(torch.add, weights)
         margin = self.factor // 2
-        return F.pixel_shuffle((weights * cells).sum(1), self.factor)[..., margin:-margin, margin:-margin]
+        return F.pixel_shuffle(blend, self.factor)[..., margin:-margin, margin:-margin]
 
 
 def spread(maps: Tensor) -> Tensor:

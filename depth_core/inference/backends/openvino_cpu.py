@@ -8,7 +8,6 @@ import os
 import sys
 import threading
 import warnings
-import zlib
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -20,6 +19,7 @@ import torch
 from depth_core.files.disk_cache import DiskCache
 
 from ..programs import Runner, Shapes
+from ..source_digest import source_digest
 from . import torchscript
 from .interface import Backend, Program
 
@@ -28,10 +28,12 @@ sys.modules.setdefault("openvino_telemetry", None)  # type: ignore[arg-type]
 import openvino as ov  # noqa: E402
 from openvino.frontend import FrontEndManager  # noqa: E402
 from openvino.frontend.pytorch.ts_decoder import TorchScriptPythonDecoder  # noqa: E402
+from openvino.passes import ConstantFolding, Manager  # noqa: E402
 
-_SOURCE = Path(__file__).read_bytes() + Path(torchscript.__file__).read_bytes()
+from .openvino_layout import use_faster_operations  # noqa: E402
+
 # What, beside the program itself, decides its graph.
-CONVERTER = (str(torch.__version__), ov.__version__, zlib.crc32(_SOURCE))
+CONVERTER = (str(torch.__version__), ov.__version__, source_digest(__name__))
 
 
 class OpenVino(Backend):
@@ -51,6 +53,7 @@ class OpenVino(Backend):
                 return OpenVinoRunner(_core().import_model(io.BytesIO(stored), "CPU", options))
         graph = _graph_of(program, disk)
         graph.reshape({index: list(shape) for index, shape in enumerate(shapes)})
+        use_faster_operations(graph)
         compiled = _core().compile_model(graph, "CPU", options)
         disk.write(key, compiled.export_model().getbuffer())
         return OpenVinoRunner(compiled)
@@ -99,4 +102,8 @@ def _converted(module: torch.nn.Module, example_shapes: Shapes) -> ov.Model:
     for image, shape in zip(graph.get_inputs(), example_shapes, strict=True):
         graph.set_element_type(image, ov.Type.u8)
         graph.set_partial_shape(image, ov.PartialShape([-1] * len(shape)))
-    return frontend.convert(graph)
+    converted = frontend.convert(graph)
+    passes = Manager()
+    passes.register_pass(ConstantFolding())  # so that each layer's weights and bias are plain constants
+    passes.run_passes(converted)
+    return converted

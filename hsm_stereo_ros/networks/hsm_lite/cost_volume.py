@@ -38,7 +38,8 @@ def correlation_volume(left: Tensor, right: Tensor, bins: int) -> Tensor:
 
 def best_peak(probabilities: Tensor, shifts: Tensor) -> Peak:
     """The mean shift around the likeliest bin only, since a mean over two peaks would be neither."""
-    best = probabilities.max(1, keepdim=True).indices
+    # With the bins as channels, OpenVINO may lay them out in blocks, in which it finds the wrong one under AVX2.
+    best = probabilities.unsqueeze(1).max(2).indices
     near_best = probabilities * ((shifts - best).abs() < PEAK_RADIUS)
     probability = near_best.sum(1, keepdim=True)
     disparity = (near_best * shifts).sum(1, keepdim=True) / (probability + 1e-12)

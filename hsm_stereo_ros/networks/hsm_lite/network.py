@@ -101,7 +101,7 @@ class HsmLite(StereoNetwork[LitePlan]):
         """
         pairs = [Pair(_normalised(left), _normalised(right))]  # largest first
         for _ in range(halvings):
-            pairs.append(Pair(*(F.avg_pool2d(view, 2) for view in pairs[-1])))
+            pairs.append(Pair(*map(_halved, pairs[-1])))
         half = self._stem_features(pairs.pop())
         quarter, eighth, sixteenth = self._on_both_views(self.pyramid, half)
         coarse, rival = self.search(eighth, sixteenth.left, bins=search // (SEARCH_STRIDE * 2**halvings))
@@ -178,8 +178,8 @@ class HsmLite(StereoNetwork[LitePlan]):
         return self.refine_half(self.describe_half(half), self.from_half(half.left), _start_from(coarser))
 
     def _stem_features(self, views: Pair) -> Pair:
-        """At half the size of `views`."""
-        return self._on_both_views(lambda view: [self.stem(view)], views)[0]
+        """At half the size of `views`, which are B×H×W×3."""
+        return self._on_both_views(lambda view: [self.stem(view.permute(0, 3, 1, 2))], views)[0]
 
     def _on_both_views(self, layer: Callable[[Tensor], Sequence[Tensor]], pair: Pair) -> list[Pair]:
         # Training needs one batch, for shared statistics. Inference is faster with nothing to join or split.
@@ -194,8 +194,15 @@ def _cropped(answer: Answer, view: Tensor) -> Answer:
 
 
 def _normalised(view: Tensor) -> Tensor:
-    """From 0 to 255, to about −2 to 2."""
-    return view / 64 - 2
+    """From B×3×H×W and 0 to 255, to B×H×W×3 and about −2 to 2."""
+    return view.permute(0, 2, 3, 1) / 64 - 2
+
+
+def _halved(view: Tensor) -> Tensor:
+    """The mean of each 2×2 pixels of B×H×W×3. Pooling would change the layout twice."""
+    pixel_pairs = (view[:, ::2] + view[:, 1::2]).unflatten(2, (-1, 2)).flatten(3)
+    channel = torch.arange(6, device=view.device)
+    return F.linear(pixel_pairs, (channel % 3 == channel[:3, None]) / 4)
 
 
 def _start_from(coarser: Estimate) -> Guess:
