@@ -6,7 +6,8 @@
     checkpoint: ""
     # `cpu`, `cuda`, `cuda:N`, or `auto` for CUDA if present.
     device: "auto"
-    # `auto` is OpenVINO on a CPU and half precision on CUDA; `torch` is plain float32 PyTorch.
+    # `auto` is OpenVINO with 8-bit integers on a CPU, and half precision on CUDA; `float32` does without
+    # both; `torch` is plain float32 PyTorch.
     backend: "auto"
     # CPU threads for OpenVINO; 0 for all.
     threads: 0
@@ -86,7 +87,8 @@
     checkpoint: ""
     # `cpu`, `cuda`, `cuda:N`, or `auto` for CUDA if present.
     device: "auto"
-    # `auto` is OpenVINO on a CPU and half precision on CUDA; `torch` is plain float32 PyTorch.
+    # `auto` is OpenVINO with 8-bit integers on a CPU, and half precision on CUDA; `float32` does without
+    # both; `torch` is plain float32 PyTorch.
     backend: "auto"
     # CPU threads for OpenVINO; 0 for all.
     threads: 0

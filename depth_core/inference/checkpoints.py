@@ -9,15 +9,18 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import torch
+from pydantic import TypeAdapter
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor
 
 from ..errors import InputError
 from ..files.atomic import atomic_path
+from .integers import InputRange
 from .programs import Network
 
 FORMAT_VERSION = 1
+RANGES = TypeAdapter(dict[str, InputRange])
 
 SomeNetwork = TypeVar("SomeNetwork", bound=Network)
 
@@ -28,6 +31,7 @@ class Description:
     normalisation: str  # what the network's output is measured in
     settings: dict[str, Any] = field(default_factory=dict)  # the architecture's constructor arguments
     recipe: dict[str, Any] = field(default_factory=dict)
+    ranges: dict[str, InputRange] = field(default_factory=dict)  # of the layers that may run on integers, by name
 
 
 def write_checkpoint(path: Path, tensors: Mapping[str, Tensor], description: Description) -> None:
@@ -37,6 +41,7 @@ def write_checkpoint(path: Path, tensors: Mapping[str, Tensor], description: Des
         "normalisation": description.normalisation,
         "settings": json.dumps(description.settings),
         "recipe": json.dumps(description.recipe),
+        "ranges": RANGES.dump_json(description.ranges).decode(),
     }
     with atomic_path(path) as scratch:
         save_file({name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}, scratch, metadata)
@@ -54,7 +59,8 @@ def read_checkpoint(path: Path) -> tuple[dict[str, Tensor], Description]:
             if (version := int(metadata["format_version"])) > FORMAT_VERSION:
                 raise InputError(f"checkpoint {path} has format {version}: upgrade pano_stereo_depth to read it")
             settings, recipe = json.loads(metadata["settings"]), json.loads(metadata["recipe"])
-            description = Description(metadata["architecture"], metadata["normalisation"], settings, recipe)
+            ranges = RANGES.validate_json(metadata.get("ranges", "{}"))
+            description = Description(metadata["architecture"], metadata["normalisation"], settings, recipe, ranges)
             return {name: file.get_tensor(name) for name in file.keys()}, description  # noqa: SIM118
     except InputError:
         raise
@@ -85,6 +91,7 @@ def load_network(path: Path, networks: Sequence[type[SomeNetwork]]) -> SomeNetwo
     try:
         network = architectures[description.architecture](**description.settings)
         network.load_state_dict(tensors)
+        network.set_ranges(description.ranges)
     except (RuntimeError, TypeError) as error:
         detail = " ".join(str(error).split())[:300]
         raise InputError(f"checkpoint {path} does not match {description.architecture}: {detail}") from error

@@ -17,7 +17,8 @@ class ModelSettings(Settings):
     )
     backend: str = Field(
         "auto",
-        description="`auto` is OpenVINO on a CPU and half precision on CUDA; `torch` is plain float32 PyTorch.",
+        description="`auto` is OpenVINO with 8-bit integers on a CPU, and half precision on CUDA; `float32` does "
+        "without both; `torch` is plain float32 PyTorch.",
         json_schema_extra=AT_START | {"enum": [*BACKENDS]},
     )
     threads: int = Field(

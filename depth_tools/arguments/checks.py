@@ -1,11 +1,12 @@
 """The commands that try the product on a machine, or ready it for another."""
 
 from argparse import ArgumentParser
+from pathlib import Path
 
 from hsm_stereo_ros.levels import LEVELS
 from hsm_stereo_ros.settings import StereoSettings
 
-from .parser import INSTALL_EXPORT, INSTALL_ROS, Command, CommandLine
+from .parser import INSTALL_EXPORT, INSTALL_ROS, INSTALL_TRAINING, Command, CommandLine
 from .settings import add_settings
 
 BENCH = Command(
@@ -20,6 +21,7 @@ SOAK = Command(
     writes_files=False,
 )
 EXPORT = Command("export", "export.export", "Write a model as ONNX, for one image size.", INSTALL_EXPORT)
+QUANTISE = Command("quantise", "quantise.quantise", "Ready a checkpoint for 8-bit integers on a CPU.", INSTALL_TRAINING)
 
 
 def add_commands(command_line: CommandLine) -> None:
@@ -27,6 +29,7 @@ def add_commands(command_line: CommandLine) -> None:
     _check(command_line.add(CHECK))
     command_line.add(SOAK).add_argument("--minutes", type=float, default=15)
     _export(command_line.add(EXPORT))
+    _quantise(command_line.add(QUANTISE))
 
 
 def _bench(parser: ArgumentParser) -> None:
@@ -53,6 +56,12 @@ def _check(parser: ArgumentParser) -> None:
 def _export(parser: ArgumentParser) -> None:
     parser.add_argument("size", metavar="WxH[:RANGE]|pano", help="A stereo pair and its range, or `pano`.")
     add_settings(parser, StereoSettings, without=["max_disparity", "device", "backend", "threads", "min_confidence"])
+
+
+def _quantise(parser: ArgumentParser) -> None:
+    parser.add_argument("checkpoint", type=Path, help="Of hsm-lite or pano-lite.")
+    parser.add_argument("data", type=Path, help="A stereo-folder or pano-folder of scenes like those that it will see.")
+    parser.add_argument("--samples", type=int, default=32, help="How many of them to measure on.")
 
 
 def _add_sizes(parser: ArgumentParser, default: list[str]) -> None:

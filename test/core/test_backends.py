@@ -27,11 +27,13 @@ PAIR = [np.ascontiguousarray(view[200:290, 100:401]) for view in skimage.data.st
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
 
 
-@pytest.mark.parametrize(("device", "tolerance"), [("cpu", 0.01), pytest.param("cuda", 0.2, marks=needs_cuda)])
-def test_the_fast_path_matches_plain_pytorch(device, tolerance):
-    fast, plain = {"device": device}, {"device": "cpu", "backend": "torch"}
-    assert StereoEstimator(**fast).backend.label == {"cpu": "openvino", "cuda": "torch float16"}[device]
-    for limits in ({}, {"min_disparity": -20, "max_disparity": 290}):
+@pytest.mark.parametrize(
+    ("device", "backend", "tolerance"), [("cpu", "float32", 0.01), pytest.param("cuda", "auto", 0.2, marks=needs_cuda)]
+)
+def test_the_fast_path_matches_plain_pytorch(device, backend, tolerance):
+    fast, plain = {"device": device, "backend": backend}, {"device": "cpu", "backend": "torch"}
+    assert StereoEstimator(device=device).backend.label == {"cpu": "openvino", "cuda": "torch float16"}[device]
+    for limits in ({}, {"min_disparity": -20, "max_disparity": 290}, {"min_disparity": -200, "max_disparity": 290}):
         first, second = (StereoEstimator(**settings, **limits)(*PAIR).disparity for settings in (fast, plain))
         assert np.quantile(np.abs(first - second), 0.95) < tolerance
     first, second = (PanoEstimator(camera_height=1, **settings)(demo_panorama()[0]).range for settings in (fast, plain))

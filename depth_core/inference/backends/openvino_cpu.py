@@ -10,6 +10,7 @@ import threading
 import warnings
 from contextlib import suppress
 from functools import cache
+from operator import attrgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -18,7 +19,8 @@ import torch
 
 from depth_core.files.disk_cache import DiskCache
 
-from ..programs import Runner, Shapes
+from ..integers import InputRange
+from ..programs import Network, Runner, Shapes
 from ..source_digest import source_digest
 from . import torchscript
 from .interface import Backend, Program
@@ -30,6 +32,7 @@ from openvino.frontend import FrontEndManager  # noqa: E402
 from openvino.frontend.pytorch.ts_decoder import TorchScriptPythonDecoder  # noqa: E402
 from openvino.passes import ConstantFolding, Manager  # noqa: E402
 
+from .openvino_integers import use_integers  # noqa: E402
 from .openvino_layout import use_faster_operations  # noqa: E402
 
 # What, beside the program itself, decides its graph.
@@ -38,6 +41,7 @@ CONVERTER = (str(torch.__version__), ov.__version__, source_digest(__name__))
 
 class OpenVino(Backend):
     label = "openvino"
+    uses_integers = True  # in the layers whose ranges the checkpoint holds
 
     def compile(self, program: Program, shapes: Shapes, disk: DiskCache) -> Runner:
         options = {
@@ -47,16 +51,21 @@ class OpenVino(Backend):
             "ENABLE_CPU_PINNING": False,  # Two nodes would pin themselves to the same cores.
         }
         processor = _core().get_property("CPU", "FULL_DEVICE_NAME"), len(os.sched_getaffinity(0))
-        key = (program, CONVERTER, shapes, processor, self.threads)
+        key = (program, CONVERTER, self.uses_integers, shapes, processor, self.threads)
         if (stored := disk.read(key)) is not None:
             with suppress(RuntimeError):  # OpenVINO has checks of its own.
                 return OpenVinoRunner(_core().import_model(io.BytesIO(stored), "CPU", options))
-        graph = _graph_of(program, disk)
+        graph = _graph_of(program, self.uses_integers, disk)
         graph.reshape({index: list(shape) for index, shape in enumerate(shapes)})
         use_faster_operations(graph)
         compiled = _core().compile_model(graph, "CPU", options)
         disk.write(key, compiled.export_model().getbuffer())
         return OpenVinoRunner(compiled)
+
+
+class OpenVinoFloat(OpenVino):
+    label = "openvino float32"
+    uses_integers = False
 
 
 class OpenVinoRunner:
@@ -74,12 +83,15 @@ def _core() -> ov.Core:
     return ov.Core()
 
 
-def _graph_of(program: Program, disk: DiskCache) -> ov.Model:
-    key = (program, CONVERTER)
+def _graph_of(program: Program, uses_integers: bool, disk: DiskCache) -> ov.Model:
+    key = (program, CONVERTER, uses_integers)
     if (stored := disk.read(key)) is not None:
         xml, _, weights = stored.partition(b"\0")  # XML has no zero byte.
         return _core().read_model(xml, weights)
-    graph = _converted(program.build(), program.example_shapes)
+    module = program.build()
+    graph = _converted(module, program.example_shapes)
+    if uses_integers:
+        use_integers(graph, _ranges_by_weights(module))
     with suppress(RuntimeError, OSError), TemporaryDirectory() as folder:
         xml_file, weights_file = Path(folder, "graph.xml"), Path(folder, "weights.bin")
         ov.serialize(graph, xml_file, weights_file)
@@ -107,3 +119,12 @@ def _converted(module: torch.nn.Module, example_shapes: Shapes) -> ov.Model:
     passes.register_pass(ConstantFolding())  # so that each layer's weights and bias are plain constants
     passes.run_passes(converted)
     return converted
+
+
+def _ranges_by_weights(program: torch.nn.Module) -> dict[bytes, InputRange]:
+    return {
+        attrgetter(f"{name}.weight")(network).numpy().tobytes(): inputs
+        for network in program.modules()
+        if isinstance(network, Network)
+        for name, inputs in network.ranges.items()
+    }

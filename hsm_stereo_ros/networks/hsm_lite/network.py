@@ -34,6 +34,7 @@ LARGEST_FINEST = 13_000_000  # pixels, which take about 10 GB
 COARSE_STRIDE = SEARCH_STRIDE // 2  # pixels to one of the coarse level's; each finer level halves it
 EDGE_STEP = 2.0  # A 3×3 patch whose disparities differ by more spans an edge: its middle may lie between surfaces.
 MID_GREY = 128
+PRECISE_LAYERS = {"stem", "upsample", "terms", "gather"}  # Rounding these would cost faint texture and subpixels.
 TRAINED_OCTAVES = 2  # finer than the search's. They reach the full size of a pair that is not halved.
 
 
@@ -120,6 +121,16 @@ class HsmLite(StereoNetwork[LitePlan]):
         for _ in range(octaves - TRAINED_OCTAVES):
             estimates.append(self._next_octave(estimates[-1], self._stem_features(pairs.pop())))
         return estimates
+
+    def integer_layers(self) -> list[str]:
+        """1×1 convolutions would gain nothing."""
+        return [
+            name
+            for name, layer in self.named_modules()
+            if isinstance(layer, nn.Conv2d | nn.Conv3d)
+            and layer.kernel_size[-1] > 1
+            and PRECISE_LAYERS.isdisjoint(name.split("."))
+        ]
 
     def plan(self, span: int, level: Level, size: tuple[int, int]) -> LitePlan:
         height, width = size

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from depth_core.inference.layers import wrapped
+from depth_core.inference.programs import IntegerLayer
 
 from ..heads import PanoNetwork
 from .grid import EVEN_GRID, Grid, row_weights
@@ -23,7 +24,7 @@ STORED_POSITIONS = (EVEN_GRID.rows, EVEN_GRID.columns + 2 * OVERLAP)  # whicheve
 BITS = 5  # to a weight
 
 
-class PackedLinear(nn.Module):
+class PackedLinear(IntegerLayer):
     """A frozen linear layer, stored as bit planes with a step and a minimum for each row."""
 
     planes: Tensor
