@@ -16,11 +16,11 @@ from torch import Tensor
 
 from ..errors import InputError
 from ..files.atomic import atomic_path
-from .integers import InputRange
+from .integers import Ranges
 from .programs import Network
 
 FORMAT_VERSION = 1
-RANGES = TypeAdapter(dict[str, InputRange])
+RANGES = TypeAdapter(Ranges)
 
 SomeNetwork = TypeVar("SomeNetwork", bound=Network)
 
@@ -31,7 +31,7 @@ class Description:
     normalisation: str  # what the network's output is measured in
     settings: dict[str, Any] = field(default_factory=dict)  # the architecture's constructor arguments
     recipe: dict[str, Any] = field(default_factory=dict)
-    ranges: dict[str, InputRange] = field(default_factory=dict)  # of the layers that may run on integers, by name
+    ranges: Ranges = field(default_factory=dict)  # of the layers that may run on integers
 
 
 def write_checkpoint(path: Path, tensors: Mapping[str, Tensor], description: Description) -> None:

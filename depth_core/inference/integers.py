@@ -1,7 +1,7 @@
-"""The arithmetic of a layer on 8-bit integers, within the range that its checkpoint holds for its input.
+"""The arithmetic of layers on 8-bit integers. A convolution's checkpoint holds the range of its input.
 
-Without VNNI, a processor sums two products in 16 bits, and drops a bit of the weights if the input has a sign. So
-weights have 7 bits and inputs no sign, and every processor is as accurate as any other.
+Without VNNI, a processor sums two products in 16 bits, and drops a bit of the weights if the input has a sign. So its
+weights have 7 bits and its input no sign, and every processor is as accurate as any other.
 """
 
 from typing import NamedTuple
@@ -15,11 +15,15 @@ LEAST_STEP = 1e-12  # for an output whose weights are all zero
 
 
 class InputRange(BaseModel, frozen=True, allow_inf_nan=False):
-    """What a layer takes in, channel by channel. Values outside it are clipped."""
+    """What a convolution takes in, channel by channel. Values outside it are clipped."""
 
     least: tuple[float, ...]  # zero for a convolution that pads its input
     spans: tuple[PositiveFloat, ...]
     means: tuple[float, ...]
+
+
+# By the layer's name. A `GridLinear` has None: a transformer's outliers need a range for each token, found as it runs.
+Ranges = dict[str, InputRange | None]
 
 
 class IntegerWeights(NamedTuple):
@@ -28,6 +32,14 @@ class IntegerWeights(NamedTuple):
     codes: np.ndarray
     steps: np.ndarray
     offsets: np.ndarray
+
+
+class WeightGrid(NamedTuple):
+    """A linear layer's weights, exactly: each is its row's minimum plus its code times the row's step."""
+
+    codes: np.ndarray  # below 128
+    steps: np.ndarray
+    minima: np.ndarray
 
 
 def integer_weights(weights: np.ndarray, inputs: InputRange) -> IntegerWeights:

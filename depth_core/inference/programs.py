@@ -3,39 +3,48 @@
 It takes 8-bit images and returns finished maps, so that all of the work is compiled, or stays on the GPU.
 """
 
-from collections.abc import Callable, Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import ClassVar, Protocol, TypeVar
 
 import numpy as np
 from torch import nn
 
-from .integers import InputRange
+from .integers import InputRange, Ranges, WeightGrid
 
 Shapes = tuple[tuple[int, ...], ...]
 Runner = Callable[..., tuple[np.ndarray, ...]]  # a compiled program, from images to maps
 
 
-class IntegerLayer(nn.Module):
-    """Marks a kind of layer that may run on 8-bit integers wherever it stands."""
+class GridLinear(nn.Module, ABC):
+    """A linear layer whose weights are small integers already, and so need no rounding."""
+
+    @abstractmethod
+    def grid(self) -> WeightGrid: ...
 
 
 class Network(nn.Module):
     """What a checkpoint holds. The keywords of its constructor are the checkpoint's settings."""
 
     architecture: ClassVar[str]  # its name in checkpoints and recipes
-    ranges: Mapping[str, InputRange] = {}  # by layer. They hold only for the weights that they were measured with.
+    ranges: Ranges = {}  # They hold only for the weights that they were measured with.
 
     def integer_layers(self) -> list[str]:
         """The convolutions and linear layers that gain by 8-bit integers, and lose no accuracy."""
-        return [name for name, layer in self.named_modules() if isinstance(layer, IntegerLayer)]
+        return [name for name, layer in self.named_modules() if isinstance(layer, GridLinear)]
 
-    def set_ranges(self, ranges: Mapping[str, InputRange]) -> None:
+    def set_ranges(self, ranges: Ranges) -> None:
         layers = dict(self.named_modules())
         for name, inputs in ranges.items():
-            weight = getattr(layers.get(name), "weight", None)
-            if weight is None or any(weight.shape[1:2] != (len(values),) for _, values in inputs):
+            if not _suits(layers.get(name), inputs):
                 raise TypeError(f"the range of {name} suits no layer")
         self.ranges = ranges
+
+
+def _suits(layer: nn.Module | None, inputs: InputRange | None) -> bool:
+    if inputs is None:
+        return isinstance(layer, GridLinear)
+    return isinstance(layer, nn.Conv2d | nn.Conv3d) and all(len(values) == layer.in_channels for _, values in inputs)
 
 
 WrappedNetwork = TypeVar("WrappedNetwork", bound=Network, contravariant=True)

@@ -60,8 +60,8 @@ def _export(parser: ArgumentParser) -> None:
 
 def _quantise(parser: ArgumentParser) -> None:
     parser.add_argument("checkpoint", type=Path, help="Of hsm-lite or pano-lite.")
-    parser.add_argument("data", type=Path, help="A stereo-folder or pano-folder of scenes like those that it will see.")
-    parser.add_argument("--samples", type=int, default=32, help="How many of them to measure on.")
+    parser.add_argument("pairs", type=Path, nargs="?", help="For hsm-lite: a stereo-folder of scenes to measure on.")
+    parser.add_argument("--samples", type=int, default=32, help="How many of those pairs to use.")
 
 
 def _add_sizes(parser: ArgumentParser, default: list[str]) -> None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from depth_core.errors import InputError
 from depth_core.files.output_folder import OutputFolder
 from depth_core.inference.checkpoints import read_checkpoint, write_checkpoint
-from psdepth_training.loop.ranges import measured_ranges
+from psdepth_training.loop.ranges import ranges_for
 
 NAME = "quantised.safetensors"
 
@@ -17,7 +17,7 @@ def quantise(options: Namespace) -> None:
     folder = OutputFolder(options.output, "quantise")
     folder.check([NAME])
     tensors, description = read_checkpoint(options.checkpoint)
-    ranges = measured_ranges(options.checkpoint, description.architecture, options.data, options.samples)
+    ranges = ranges_for(options.checkpoint, options.pairs, options.samples)
     with folder.writing(NAME) as scratch:
         write_checkpoint(scratch, tensors, replace(description, ranges=ranges))
     print(f"wrote {folder.path / NAME}, in which {len(ranges)} layers run on integers")

@@ -8,12 +8,13 @@ import numpy as np
 import pytest
 import skimage.data
 from pytest import approx
-from scenes import INSIDE_BOX, box_before_wall
+from scenes import INSIDE_BOX, box_before_wall, demo_panorama
 
 from depth_core.errors import InputError
 from depth_core.inference.checkpoints import read_checkpoint, write_checkpoint
 from depth_tools.__main__ import main
 from hsm_stereo_ros import StereoEstimator
+from pano_depth_ros import PanoEstimator
 
 
 def test_integers_cost_stereo_no_accuracy():
@@ -34,7 +35,8 @@ from hsm_stereo_ros import StereoEstimator
 left, right, _ = skimage.data.stereo_motorcycle()
 numpy.save(sys.argv[1], StereoEstimator(max_disparity=70, device="cpu")(left, right).disparity)
 """
-    environment = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2", "XDG_CACHE_HOME": str(tmp_path)}
+    environment = os.environ | dict.fromkeys(["OV_CPU_MAX_ISA", "ONEDNN_MAX_CPU_ISA"], "AVX2")
+    environment["XDG_CACHE_HOME"] = str(tmp_path)
     subprocess.run([sys.executable, "-c", script, tmp_path / "avx2.npy"], env=environment, check=True)
     here = StereoEstimator(max_disparity=70, device="cpu")(*skimage.data.stereo_motorcycle()[:2]).disparity
     assert np.median(np.abs(np.load(tmp_path / "avx2.npy") - here)) < 0.01
@@ -58,6 +60,17 @@ def test_a_users_checkpoint_runs_in_float32_until_it_is_quantised(tmp_path):
     )
     assert np.median(np.abs(before - exact)) < 0.0005 < np.median(np.abs(after - exact)) < 0.02
     assert np.median(after[INSIDE_BOX]) == approx(50, abs=0.3)
+
+
+def test_the_panoramas_backbone_needs_no_scenes_and_keeps_its_range(tmp_path):
+    main(["quantise", str(PanoEstimator.shipped_weights), "-o", str(tmp_path)])
+    checkpoint = tmp_path / "quantised.safetensors"
+    assert {name.partition(".")[0] for name in read_checkpoint(checkpoint)[1].ranges} == {"backbone"}
+    rounded, exact = (
+        PanoEstimator(1, checkpoint=checkpoint, device="cpu", backend=backend)(demo_panorama()[0]).range
+        for backend in ("auto", "torch")
+    )
+    assert np.quantile(np.abs(rounded / exact - 1), 0.9) < 0.01
 
 
 def test_a_range_that_suits_no_layer_is_named(tmp_path):

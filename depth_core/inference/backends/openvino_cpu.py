@@ -19,7 +19,7 @@ import torch
 
 from depth_core.files.disk_cache import DiskCache
 
-from ..integers import InputRange
+from ..integers import InputRange, WeightGrid
 from ..programs import Network, Runner, Shapes
 from ..source_digest import source_digest
 from . import torchscript
@@ -32,11 +32,11 @@ from openvino.frontend import FrontEndManager  # noqa: E402
 from openvino.frontend.pytorch.ts_decoder import TorchScriptPythonDecoder  # noqa: E402
 from openvino.passes import ConstantFolding, Manager  # noqa: E402
 
-from .openvino_integers import use_integers  # noqa: E402
+from .openvino_integers import HAS_VNNI, use_integers  # noqa: E402
 from .openvino_layout import use_faster_operations  # noqa: E402
 
 # What, beside the program itself, decides its graph.
-CONVERTER = (str(torch.__version__), ov.__version__, source_digest(__name__))
+CONVERTER = (str(torch.__version__), ov.__version__, source_digest(__name__), HAS_VNNI)
 
 
 class OpenVino(Backend):
@@ -91,7 +91,7 @@ def _graph_of(program: Program, uses_integers: bool, disk: DiskCache) -> ov.Mode
     module = program.build()
     graph = _converted(module, program.example_shapes)
     if uses_integers:
-        use_integers(graph, _ranges_by_weights(module))
+        use_integers(graph, _integer_layers(module))
     with suppress(RuntimeError, OSError), TemporaryDirectory() as folder:
         xml_file, weights_file = Path(folder, "graph.xml"), Path(folder, "weights.bin")
         ov.serialize(graph, xml_file, weights_file)
@@ -121,10 +121,10 @@ def _converted(module: torch.nn.Module, example_shapes: Shapes) -> ov.Model:
     return converted
 
 
-def _ranges_by_weights(program: torch.nn.Module) -> dict[bytes, InputRange]:
-    return {
-        attrgetter(f"{name}.weight")(network).numpy().tobytes(): inputs
-        for network in program.modules()
-        if isinstance(network, Network)
-        for name, inputs in network.ranges.items()
-    }
+def _integer_layers(program: torch.nn.Module) -> dict[bytes, InputRange | WeightGrid]:
+    layers = {}
+    for network in program.modules():
+        for name, inputs in network.ranges.items() if isinstance(network, Network) else ():
+            layer = attrgetter(name)(network)
+            layers[layer.weight.numpy().tobytes()] = inputs or layer.grid()
+    return layers

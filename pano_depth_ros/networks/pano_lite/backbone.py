@@ -1,14 +1,16 @@
 """The first ten blocks of DINOv2-small, frozen, with 5-bit weights so that they ship with the package."""
 
 import math
+from functools import reduce
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from depth_core.inference.integers import WeightGrid
 from depth_core.inference.layers import wrapped
-from depth_core.inference.programs import IntegerLayer
+from depth_core.inference.programs import GridLinear
 
 from ..heads import PanoNetwork
 from .grid import EVEN_GRID, Grid, row_weights
@@ -24,7 +26,7 @@ STORED_POSITIONS = (EVEN_GRID.rows, EVEN_GRID.columns + 2 * OVERLAP)  # whicheve
 BITS = 5  # to a weight
 
 
-class PackedLinear(IntegerLayer):
+class PackedLinear(GridLinear):
     """A frozen linear layer, stored as bit planes with a step and a minimum for each row."""
 
     planes: Tensor
@@ -50,9 +52,14 @@ class PackedLinear(IntegerLayer):
         self.unpack()
 
     def unpack(self) -> None:
+        self.weight = torch.as_tensor(self._codes()).to(self.step).mul_(self.step[:, None]).add_(self.minimum[:, None])
+
+    def grid(self) -> WeightGrid:
+        return WeightGrid(self._codes(), self.step.numpy(), self.minimum.numpy())
+
+    def _codes(self) -> np.ndarray:
         planes = self.planes.cpu().numpy()
-        codes = sum(np.unpackbits(plane, axis=-1) * np.uint8(2**bit) for bit, plane in enumerate(planes))
-        self.weight = torch.as_tensor(codes).to(self.step).mul_(self.step[:, None]).add_(self.minimum[:, None])
+        return reduce(np.add, (np.unpackbits(plane, axis=-1) * np.uint8(2**bit) for bit, plane in enumerate(planes)))
 
     def forward(self, tokens: Tensor) -> Tensor:
         return F.linear(tokens, self.weight, self.bias)

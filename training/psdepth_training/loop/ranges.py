@@ -8,42 +8,48 @@ import torch
 from torch import Tensor, nn
 
 from depth_core.errors import InputError
-from depth_core.inference.integers import InputRange
+from depth_core.inference.checkpoints import load_network
+from depth_core.inference.integers import InputRange, Ranges
 from depth_core.pictures.files import read_picture
 from hsm_stereo_ros.estimator import StereoEstimator
-from pano_depth_ros.estimator import PanoEstimator
 
 from ..datasets import find_items
 from ..datasets.items import StereoItem
-from ..tasks.registry import architecture_named
+from ..tasks.registry import architectures
 
 LEAST_SHARE = 0.01  # of a layer's widest span, which a channel that was silent on these samples is taken to reach
 DECIMALS = 4
 
 
-def measured_ranges(checkpoint: Path, architecture: str, data: Path, samples: int) -> dict[str, InputRange]:
-    """On so many samples, evenly spaced through a folder. Their ground truth is not used."""
-    items = find_items(f"{architecture_named(architecture).sensor.name}-folder", data)
-    settings = {"checkpoint": checkpoint, "device": "cpu", "backend": "torch"}
-    estimator = StereoEstimator(**settings) if isinstance(items[0], StereoItem) else PanoEstimator(1, **settings)
-    notes: dict[str, list[Tensor]] = {name: [] for name in estimator.network.integer_layers()}
-    if not notes:
-        raise InputError(f"{architecture} has no layers that run on integers: use its checkpoint as it is")
+def ranges_for(checkpoint: Path, pairs: Path | None, samples: int) -> Ranges:
+    """Only convolutions need `pairs`, a stereo-folder."""
+    network = load_network(checkpoint, [architecture.network for architecture in architectures().values()])
+    names = network.integer_layers()
+    if not names:
+        raise InputError(f"{network.architecture} has no layers that run on integers: use its checkpoint as it is")
+    if not isinstance(network, StereoEstimator.networks):
+        return dict.fromkeys(names)
+    if pairs is None:
+        raise InputError(f"{network.architecture}'s ranges are measured on pairs: name a stereo-folder of them")
+    return _measured(StereoEstimator(checkpoint=checkpoint, device="cpu", backend="torch"), pairs, samples)
+
+
+def _measured(estimator: StereoEstimator, pairs: Path, samples: int) -> Ranges:
+    """On so many pairs, evenly spaced through the folder. Their ground truth is not used."""
+    items = [item for item in find_items("stereo-folder", pairs) if isinstance(item, StereoItem)]
+    layers = {name: estimator.network.get_submodule(name) for name in estimator.network.integer_layers()}
+    notes: dict[str, list[Tensor]] = {name: [] for name in layers}
     with ExitStack() as hooks:  # Other estimators share the network.
-        for name in notes:
-            layer = estimator.network.get_submodule(name)
+        for name, layer in layers.items():
             hooks.enter_context(layer.register_forward_pre_hook(partial(_note, notes[name])))
         for item in items[:: max(len(items) // samples, 1)][:samples]:
-            views = (item.picture, item.right) if isinstance(item, StereoItem) else (item.picture,)
-            estimator(*map(read_picture, views))
+            estimator(read_picture(item.picture), read_picture(item.right))
     ranges = {name: _range_of(noted) for name, noted in notes.items()}
-    layers = dict(estimator.network.named_modules())
     return {name: inputs for name, inputs in ranges.items() if not _pads_wrongly(layers[name], inputs)}
 
 
 def _note(notes: list[Tensor], layer: nn.Module, inputs: tuple[Tensor]) -> None:
-    channel_axis = 1 if isinstance(layer, nn.Conv2d | nn.Conv3d) else -1
-    channels = inputs[0].movedim(channel_axis, 0).flatten(1)
+    channels = inputs[0].transpose(0, 1).flatten(1)
     notes.append(torch.stack([channels.amin(1), channels.amax(1), channels.mean(1)]))
 
 
