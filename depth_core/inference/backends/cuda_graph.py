@@ -17,7 +17,8 @@ from .interface import Backend, Program
 from .plain_torch import TorchRunner
 
 WARM_UP_RUNS = 3  # in which cuDNN picks its kernels, which it cannot do while a graph is captured
-_capturing = threading.Lock()  # PyTorch captures one graph at a time.
+_preparing = threading.Lock()  # cuDNN's flags are the whole process's.
+_capturing = threading.Lock()  # Before 2.7, PyTorch refuses to replay one graph while it captures another.
 
 
 class CudaGraph(Backend):
@@ -32,7 +33,7 @@ class CudaGraphRunner(TorchRunner):
         super().__init__(program, device, half=True)
         self._lock = threading.Lock()
         self._graph = torch.cuda.CUDAGraph()
-        with enough_memory(), _capturing, torch.cuda.device(device):
+        with enough_memory(), _preparing, torch.cuda.device(device):
             self._inputs = [torch.zeros(shape, dtype=torch.uint8, device=device) for shape in shapes]
             stream = torch.cuda.Stream()
             stream.wait_stream(torch.cuda.current_stream())
@@ -40,7 +41,7 @@ class CudaGraphRunner(TorchRunner):
                 for _ in range(WARM_UP_RUNS):
                     self._forward(self._inputs)
                 # Meanwhile, other threads go on with the last frame's cloud.
-                with torch.cuda.graph(self._graph, stream=stream, capture_error_mode="thread_local"):
+                with _capturing, torch.cuda.graph(self._graph, stream=stream, capture_error_mode="thread_local"):
                     self._outputs = self._forward(self._inputs)
             torch.cuda.current_stream().wait_stream(stream)
 
@@ -48,5 +49,6 @@ class CudaGraphRunner(TorchRunner):
         with enough_memory(), self._lock, torch.cuda.device(self._device):
             for captured, array in zip(self._inputs, inputs, strict=True):
                 captured.copy_(to_device(array, self._device))
-            self._graph.replay()
+            with _capturing:
+                self._graph.replay()
             return to_host(*self._outputs)

@@ -135,9 +135,14 @@ def _sum_rows(maps: Tensor, resistances: Tensor, embedding: Tensor) -> Tensor:
     one = torch.ones_like(embedding[..., :1])
     targets = torch.cat([embedding, squared_norm, one], 3)
     sources = torch.cat([-2 * embedding, one, squared_norm], 3)
-    squared_distance = targets @ sources.transpose(2, 3)
+    squared_distance = _precise_product(targets, sources.transpose(2, 3))
     cost = (travel_cost(resistances) + squared_distance).clamp(max=GREATEST_COST)
-    return (-cost).exp() @ maps
+    return _precise_product((-cost).exp(), maps)
+
+
+def _precise_product(first: Tensor, second: Tensor) -> Tensor:
+    """NVIDIA's containers force float32 products down to TF32, whose ten bits cannot hold sums of squares."""
+    return first @ second if first.is_cpu else (first.double() @ second.double()).float()
 
 
 def _at_twice_the_size(planes: LocalPlanes) -> Tensor:
