@@ -13,10 +13,11 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from depth_core.devices import channels_last
 from depth_core.errors import InputError
 from depth_core.inference.backends.plain_torch import TorchRunner
-from depth_core.inference.checkpoints import read_checkpoint, write_checkpoint
+from depth_core.inference.checkpoints import Description, read_checkpoint, write_checkpoint
 from hsm_stereo_ros import StereoEstimator
 from hsm_stereo_ros.networks.hsm import Hsm
 from hsm_stereo_ros.networks.hsm_lite import HsmLite, LitePlan
+from hsm_stereo_ros.networks.hsm_lite.surfaces import PLANES, TERMS, fitted_planes
 from hsm_stereo_ros.networks.program import StereoVariant
 from pano_depth_ros import PanoEstimator
 from pano_depth_ros.networks.pano_lite.network import PanoLite
@@ -68,6 +69,21 @@ def test_a_program_stays_on_its_device_so_that_cuda_can_capture_it(architecture)
     with torch.no_grad(), HostWatch():
         outputs = variant.program(network)(*inputs)
     assert outputs[0].shape == ((67, 67) if is_stereo else (512, 1024)) and all(output.is_meta for output in outputs)
+
+
+def test_off_the_cpu_the_plane_sums_are_out_of_tf32s_reach():
+    products = []
+
+    class ProductWatch(TorchDispatchMode):
+        def __torch_dispatch__(self, operation, types, arguments=(), options=None):
+            if operation is torch.ops.aten.bmm.default:
+                products.append(arguments[0].dtype)
+            return operation(*arguments, **options or {})
+
+    maps = torch.zeros(1, 1, 6, 8, device="meta")
+    with ProductWatch():
+        planes = fitted_planes(maps, maps, torch.zeros(1, PLANES, TERMS, 6, 8, device="meta"))
+    assert set(products) == {torch.float64} and planes.disparity.dtype == torch.float32
 
 
 def test_a_full_gpu_refuses_the_frame_and_suggests_a_mend():
@@ -123,3 +139,14 @@ def test_a_bad_checkpoint_is_named(tmp_path):
     for file, cause in (causes | {"short": name, "reshaped": name, "nan": name, "other": "holds pano-lite"}).items():
         with pytest.raises(InputError, match=f"{file} .*{cause}"):
             StereoEstimator(checkpoint=tmp_path / file)
+
+
+def test_the_papers_panorama_network_compiles_for_the_cpu(tmp_path):
+    torch.manual_seed(0)
+    write_checkpoint(tmp_path / "random", PanoResNet50().state_dict(), Description("pano-resnet50", "untrained"))
+    fast, plain = (
+        PanoEstimator(1, checkpoint=tmp_path / "random", device="cpu", backend=backend)(demo_panorama()[0]).range
+        for backend in ("auto", "torch")
+    )
+    (tmp_path / "random").unlink()  # 150 MB, and pytest keeps its folders.
+    assert np.isclose(fast, plain, rtol=0.001).mean() > 0.99

@@ -39,7 +39,10 @@ def _interpolate(node: ov.Node) -> ov.Node | None:
     if not _has_few_channels(node) or options["mode"] not in ("nearest", "linear_onnx"):
         return None
     maps, sizes, _ = node.input_values()
-    return ops.unsqueeze(ops.interpolate(ops.squeeze(maps, 0), sizes, axes=np.array([1, 2]), **options), 0)
+    # The channels are named too, or OpenVINO fails to fold a map that is constant.
+    unchanged = 1 if options["shape_calculation_mode"] == "scales" else maps.get_shape()[1]
+    sizes = ops.concat([ops.constant([unchanged], sizes.get_element_type()), sizes], 0)
+    return ops.unsqueeze(ops.interpolate(ops.squeeze(maps, 0), sizes, axes=np.arange(3), **options), 0)
 
 
 def _pad(node: ov.Node) -> ov.Node | None:
