@@ -81,7 +81,7 @@ class StereoFrame(Frame):
     @cached_property
     def distance(self) -> np.ndarray:
         """The depth along the optical axis."""
-        with np.errstate(divide="ignore"):
+        with np.errstate(divide="ignore", over="ignore"):
             depth = self.rig.depth_at(self.disparity)
         np.copyto(depth, np.inf, where=self.disparity < LEAST_DISPARITY)
         # Well beyond infinity is no distance at all, but a mismatch.

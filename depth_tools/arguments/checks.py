@@ -3,6 +3,7 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
+from depth_core.inference.backends.registry import BACKENDS
 from hsm_stereo_ros.levels import LEVELS
 from hsm_stereo_ros.settings import StereoSettings
 
@@ -33,24 +34,27 @@ def add_commands(command_line: CommandLine) -> None:
 
 
 def _bench(parser: ArgumentParser) -> None:
-    _add_sizes(parser, ["1280x384:192", "1920x1088:256", "2496x2048:512", "1920x960"])
+    _add_sizes(parser, ["640x480:128", "1280x384:192", "1920x1088:256", "2496x2048:512", "1920x960"])
     parser.add_argument(
         "--through",
         nargs="+",
-        choices=["python", "command", "node", "resize", "bag"],
+        choices=["python", "command", "folder", "video", "node", "resize", "bag"],
         default=[],
         help="Default: all but resize, a node's stall at a new size. Nodes need ROS.",
     )
     parser.add_argument("--levels", nargs="+", choices=LEVELS, default=LEVELS)
     parser.add_argument("--repeats", type=int, default=7)
     parser.add_argument("--paper", action="store_true", help="Add the papers' networks, which are slow on a CPU.")
+    parser.add_argument("--extras", action="store_true", help="Add rectifying and the scan, each alone.")
     parser.add_argument("--device", default="auto", help="cpu or cuda. Default: CUDA if present.")
 
 
 def _check(parser: ArgumentParser) -> None:
     _add_sizes(parser, ["960x576:240", "2496x2048:512", "1920x960"])
     parser.add_argument("--device", default="cuda")
+    parser.add_argument("--backend", choices=BACKENDS, default="auto")
     parser.add_argument("--repeats", type=int, default=50)
+    parser.add_argument("--paper", action="store_true", help="Add the papers' networks, untrained.")
 
 
 def _export(parser: ArgumentParser) -> None:

@@ -37,23 +37,20 @@ def usual_cases(workload: Workload, device: str, levels: Sequence[str]) -> Itera
 
 
 def paper_cases(workload: Workload, device: str, folder: Path) -> Iterator[Case]:
-    """Their checkpoints are written into `folder`, untrained: speed does not depend on the weights."""
-    if isinstance(workload, Wall):
-        name, prepare = "hsm", _stereo
-        checkpoint = _untrained(Hsm, name, folder)
-    else:
-        name, prepare = "pano-resnet50", _pano
-        checkpoint = _untrained(PanoResNet50, name, folder)
+    checkpoint = paper_checkpoint(workload, folder)
+    name, prepare = checkpoint.stem, _stereo if isinstance(workload, Wall) else _pano
     settings = {"device": device, "checkpoint": checkpoint, **workload.settings}
     yield Case(f"{name}, plain PyTorch", workload, settings | {"backend": "torch"}, prepare, is_product=False)
     yield Case(name, workload, settings, prepare)
 
 
-def _untrained(network: type[torch.nn.Module], architecture: str, folder: Path) -> Path:
-    path = folder / f"{architecture}.safetensors"
+def paper_checkpoint(workload: Workload, folder: Path) -> Path:
+    """It is written into `folder`, untrained: speed does not depend on the weights."""
+    network = Hsm if isinstance(workload, Wall) else PanoResNet50
+    path = folder / f"{network.architecture}.safetensors"
     if not path.exists():
         torch.manual_seed(0)
-        write_checkpoint(path, network().state_dict(), Description(architecture, "untrained"))
+        write_checkpoint(path, network().state_dict(), Description(network.architecture, "untrained"))
     return path
 
 

@@ -4,11 +4,15 @@ import json
 import subprocess
 import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
+
+import cv2
+import numpy as np
 
 from depth_core.messages.bag_types import BagTypes
 from depth_core.messages.bag_writer import BagWriter
@@ -22,7 +26,7 @@ from .cases import Case, Timing
 from .workloads import Wall
 
 COMMAND_RUNS = 3  # at most, since each takes seconds to start
-WARM_UP_FRAMES = 2  # of a bag, which are not timed
+WARM_UP_FRAMES = 2  # of a bag, a folder or a video, which are not timed
 FRAME_PERIOD = 100_000_000  # nanoseconds
 # The kernel's own record of a child's peak starts from its parent's, so the child reports for itself.
 MEASURED_PSDEPTH = """
@@ -31,6 +35,8 @@ depth_tools.__main__.main()
 print(machine.peak_memory(os.getpid()))
 """
 
+SourceWriter = Callable[[Path, np.ndarray], Path]  # writes one camera's input, at a path with no suffix yet
+
 
 class Usage(NamedTuple):
     seconds: float
@@ -38,18 +44,57 @@ class Usage(NamedTuple):
 
 
 def time_command(case: Case, repeats: int) -> Timing:
-    workload = case.workload
-    with TemporaryDirectory() as name:
-        folder = Path(name)
-        arguments: list[object] = [workload.sensor.name, "-o", folder]
-        for index, picture in enumerate(workload.pictures()):
-            write_picture(folder / f"{index}.png", picture)
-            arguments.append(folder / f"{index}.png")
-        if isinstance(workload, Wall):
-            (folder / "calib.txt").write_text(_middlebury_calibration(workload.rig))
-            arguments += ["--calib", folder / "calib.txt"]
+    with TemporaryDirectory() as folder:
+        arguments = _file_command(case, Path(folder), _write_still)
         runs = [_psdepth(arguments, case.settings) for _ in range(min(repeats, COMMAND_RUNS))]
     return Timing([run.seconds for run in runs], max(run.peak_bytes for run in runs))
+
+
+def time_folder(case: Case, repeats: int) -> Timing:
+    return _time_footage(case, partial(_write_folder, WARM_UP_FRAMES + repeats))
+
+
+def time_video(case: Case, repeats: int) -> Timing:
+    return _time_footage(case, partial(_write_video, WARM_UP_FRAMES + repeats))
+
+
+def _time_footage(case: Case, write: SourceWriter) -> Timing:
+    """From one frame's preview being written to the next one's."""
+    with TemporaryDirectory() as name:
+        usage = _psdepth(_file_command(case, Path(name), write), case.settings)
+        times = sorted(path.stat().st_mtime for path in Path(name, "output").rglob("*.png"))
+    return Timing(np.diff(times[WARM_UP_FRAMES - 1 :]).tolist(), usage.peak_bytes, "a frame, with every file written")
+
+
+def _file_command(case: Case, folder: Path, write: SourceWriter) -> list[object]:
+    workload = case.workload
+    arguments: list[object] = [workload.sensor.name, "-o", folder / "output"]
+    arguments += [write(folder / str(index), picture) for index, picture in enumerate(workload.pictures())]
+    if isinstance(workload, Wall):
+        (folder / "calib.txt").write_text(_middlebury_calibration(workload.rig))
+        arguments += ["--calib", folder / "calib.txt"]
+    return arguments
+
+
+def _write_still(stem: Path, picture: np.ndarray) -> Path:
+    write_picture(stem.with_suffix(".png"), picture)
+    return stem.with_suffix(".png")
+
+
+def _write_folder(frames: int, stem: Path, picture: np.ndarray) -> Path:
+    stem.mkdir()
+    for number in range(frames):
+        _write_still(stem / str(number), picture)
+    return stem
+
+
+def _write_video(frames: int, stem: Path, picture: np.ndarray) -> Path:
+    path = stem.with_suffix(".avi")
+    video = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"MJPG"), 1e9 / FRAME_PERIOD, picture.shape[1::-1])
+    for _ in range(frames):
+        video.write(cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))
+    video.release()
+    return path
 
 
 def time_bag(case: Case, repeats: int) -> Timing:

@@ -14,8 +14,9 @@ from depth_core.errors import InputError
 from ..bench.calls import time_calls
 from ..bench.cases import Case, Timing
 from ..bench.contenders import paper_cases, usual_cases
+from ..bench.extras import extra_cases
 from ..bench.machine import hardware
-from ..bench.programs import time_bag, time_command
+from ..bench.programs import time_bag, time_command, time_folder, time_video
 from ..bench.workloads import Workload, parse_workload
 
 HEADERS = ("through", "median ms", "95% ms", "of peer", "of call", "peak MB", "")
@@ -33,6 +34,8 @@ def bench(options: Namespace) -> None:
     with TemporaryDirectory() as folder:
         for workload in workloads:
             cases = list(usual_cases(workload, options.device, options.levels))
+            if options.extras:
+                cases += extra_cases(workload, options.device)
             if options.paper:
                 cases += paper_cases(workload, options.device, Path(folder))
             rows = _timed_rows(cases, timers, options.repeats)
@@ -44,12 +47,12 @@ def bench(options: Namespace) -> None:
 
 def _usual_interfaces() -> list[str]:
     has_ros = "AMENT_PREFIX_PATH" in os.environ
-    return ["command", "node", "bag"] if has_ros else ["command", "bag"]
+    return ["command", "folder", "video", *(["node"] if has_ros else []), "bag"]
 
 
 def _timers(interfaces: Sequence[str]) -> dict[str, Timer]:
     """The Python call is always timed, and has none."""
-    timers: dict[str, Timer] = {"command": time_command}
+    timers: dict[str, Timer] = {"command": time_command, "folder": time_folder, "video": time_video}
     if {"node", "resize"} & set(interfaces):
         from ..bench.nodes import time_node, time_resize  # They need ROS.
 

@@ -21,26 +21,29 @@ from depth_tools.soak.outcome import Outcome
 def bench_rows(*arguments):
     """The case's name for a Python call, and otherwise the interface's, of each row that has its five figures."""
     printed = subprocess.check_output(["psdepth", "bench", "--repeats", "1", *arguments], text=True, timeout=900)
-    rows = re.findall(r"^(.*?) +(python|command|node|resize|bag)(?: +[\d.]+){4} +[1-9]\d+", printed, re.MULTILINE)
+    rows = re.findall(
+        r"^(.*?) +(python|command|folder|video|node|resize|bag)(?: +[\d.]+){4} +[1-9]\d+", printed, re.MULTILINE
+    )
     return [case or interface for case, interface in rows]
 
 
 def test_bench_times_every_interface_beside_the_peer(ros):
-    interfaces = ["command", "node", "resize", "bag"]
+    interfaces = ["command", "folder", "video", "node", "resize", "bag"]
     rows = bench_rows("160x96:32", "--levels", "coarse", "--through", *interfaces)
     assert rows == ["OpenCV SGBM, 3-way", "hsm-lite coarse", *interfaces]
 
 
 def test_bench_times_the_panorama_and_the_papers_network():
-    assert bench_rows("256x128", "--through", "python") == ["bare ResNet-50, PyTorch", "pano-lite, with planes"]
-    rows = bench_rows("160x96:32", "--levels", "coarse", "--paper", "--through", "python")
-    assert rows[2:] == ["hsm, plain PyTorch", "hsm"]
+    rows = bench_rows("256x128", "--extras", "--through", "python")
+    assert rows == ["bare ResNet-50, PyTorch", "pano-lite, with planes", "the same, moving", "the scan alone"]
+    rows = bench_rows("160x96:32", "--levels", "coarse", "--paper", "--extras", "--through", "python")
+    assert rows[2:] == ["rectifying alone", "the scan alone", "hsm, plain PyTorch", "hsm"]
 
 
 def test_check_compares_a_device_with_plain_pytorch(capsys):
-    main(["check", "--device", "cpu", "--repeats", "1", "480x272:120", "1024x512"])
+    main(["check", "--device", "cpu", "--backend", "float32", "--repeats", "1", "480x272:120", "1024x512"])
     assert list(map(float, re.findall(r"([\d.]+)%", capsys.readouterr().out.partition("cloud")[2]))) == approx(
-        [100] * 2, abs=0.5
+        [100] * 4, abs=0.5
     )
 
 
