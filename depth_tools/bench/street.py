@@ -46,6 +46,6 @@ class Street(Wall):
             disparity = corner + growth_across * across + growth_down * down
             seen = (disparity >= nearest) & (across >= left) & (across < right) & (down >= top) & (down < bottom)
             painted = cv2.remap(texture, across * self.width, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
-            painted[..., number % 3] //= 3  # A tint sets it apart from its neighbours.
+            painted[..., number % 3] = painted[..., number % 3] // 3  # A tint sets it apart.
             view[seen], nearest[seen] = colour or painted[seen], disparity[seen]
         return view
