@@ -53,6 +53,24 @@ earlier_runs:
     decay_steps: 4600
     phases:
       - {steps: 4800, batch: 8}
+  # More bare homes, and boxes that cast no shadow.
+  - seed: 5
+    data:
+      - {kind: rendered, path: rendered/pano, scenes: 480, weight: 0.23}
+      - {kind: rendered, path: rendered/pano, scenes: 200, weight: 0.12, style: busy}
+      - {kind: rendered, path: rendered/pano, scenes: 260, weight: 0.16, style: fitted}
+      - {kind: rendered, path: rendered/pano, scenes: 240, weight: 0.11, style: robot}
+      - {kind: rendered, path: rendered/pano, scenes: 130, weight: 0.08, style: shadowless}
+      - {kind: rendered, path: rendered/pano, scenes: 200, weight: 0.05, style: city}
+      - {kind: rendered, path: rendered/pano, scenes: 240, weight: 0.14, style: banked-city}
+      - {kind: rendered, path: rendered/pano, scenes: 360, weight: 0.11, style: halls}
+    horizon_weight: 1.0
+    overshoot_penalty: 0.5
+    learning_rate: 0.0014
+    weight_decay: 0.1
+    warmup_steps: 50
+    phases:
+      - {steps: 5500, batch: 8}
 # Only the confidence and the margin, on a kind of place and on scenes that are new to the network.
 calibrate: true
 settings: {scaled_tolerance: true, hides_carrier: true}
