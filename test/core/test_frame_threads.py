@@ -34,7 +34,7 @@ class Steps:
     def process(self, frame, settings, on_coarse):
         return SimpleNamespace(number=self.step("process", frame), settings=settings, density=1.0)
 
-    def messages(self, frame, image, wanted):
+    def messages(self, frame, image, wanted, odometry):
         return [("topic", (self.step("messages", frame.number), frame.settings))]
 
     def review(self, frame, latency):
