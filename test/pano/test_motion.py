@@ -98,7 +98,7 @@ def test_what_rides_along_is_masked_and_the_scan_goes_on():
     assert np.isnan(result.kept_range[on_deck]).mean() > 0.99
     assert result.valid[350:385].mean() > 0.9 and beams(result, 90) == approx(3, abs=0.2)
     ahead = beams(result, 0)  # There is no parallax there, so it is the guess, which leans nearer.
-    assert 0.8 * 3.85 < ahead.min() and ahead.max() < 4.2
+    assert ahead.min() > 0.8 * 3.85 and ahead.max() < 4.2
 
 
 def test_a_plain_rug_hides_nothing_that_steps_onto_it():
