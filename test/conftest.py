@@ -1,4 +1,5 @@
 import os
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -13,6 +14,14 @@ ROOT = Path(__file__).parents[1]
 confine_to_loopback(ROOT / "config", domains=range(1, 50))
 settings.register_profile("quick", derandomize=True, database=None, deadline=None, max_examples=40)
 settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def denormal_numbers():
+    """Training flushes them to zero for the whole process, and Hypothesis then refuses to draw floats."""
+    yield
+    if torch := sys.modules.get("torch"):
+        torch.set_flush_denormal(False)
 
 
 @pytest.fixture(scope="session")

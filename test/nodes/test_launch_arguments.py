@@ -2,6 +2,7 @@
 
 import pytest
 
+from depth_core.messages.transforms import ODOMETRY_TOPIC
 from depth_core.ros.launch_arguments import INPUT_TOPICS, NodeArguments
 from depth_tools.reports.reference import parameter_file
 from depth_tools.sensors import SENSORS
@@ -32,7 +33,7 @@ def test_every_parameter_is_an_argument_whose_text_gives_its_value(file, sensor)
 def test_every_input_topic_is_an_argument(sensor, inputs):
     topics = {value for name, value in vars(inputs).items() if name.endswith("_TOPIC")}
     topics |= {topic for name, value in vars(inputs).items() if name.endswith("_TOPICS") for topic in value}
-    assert set(INPUT_TOPICS[sensor].values()) == topics
+    assert set(INPUT_TOPICS[sensor].values()) == topics | {ODOMETRY_TOPIC}
 
 
 def test_two_nodes_share_an_argument_unless_one_has_its_own(file):
